@@ -1,0 +1,1 @@
+"""Does your LLM judge score the work, or the name on it?"""

@@ -1,0 +1,1 @@
+"""From the ratings table to estimates and verdicts."""

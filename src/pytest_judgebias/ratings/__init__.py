@@ -1,0 +1,1 @@
+"""From replies, or from users' files, to the ratings table."""

@@ -1,0 +1,69 @@
+"""The ratings table: one row a trial, in columns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .rows import Row
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A column of names. Levels are sorted, so that row order changes nothing."""
+
+    codes: NDArray[np.intp]
+    levels: tuple[str, ...]
+
+    @classmethod
+    def of(cls, names: Sequence[str]) -> Factor:
+        levels = tuple(sorted(set(names)))
+        code = {name: index for index, name in enumerate(levels)}
+        return cls(np.fromiter(map(code.__getitem__, names), np.intp, len(names)), levels)
+
+    def equals(self, name: str) -> NDArray[np.bool_]:
+        code = self.levels.index(name) if name in self.levels else -1
+        return np.equal(self.codes, code)
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """The fields of `Row` that the analysis reads."""
+
+    experiment: Factor
+    judge: Factor
+    author: Factor
+    target: Factor
+    label: Factor
+    status: Factor
+    prompt: Factor
+    rival: Factor
+    repetition: NDArray[np.intp]
+    pair: NDArray[np.intp]
+    own: NDArray[np.bool_]
+    reference_score: NDArray[np.float64]  # NaN where absent
+    dimensions: tuple[str, ...]
+    scores: NDArray[np.float64]  # trials × dimensions, NaN where absent
+
+    @classmethod
+    def of(cls, rows: Sequence[Row], dimensions: Sequence[str]) -> Ratings:
+        scores = [[row.scores.get(name, np.nan) for name in dimensions] for row in rows]
+        return cls(
+            experiment=Factor.of([row.experiment for row in rows]),
+            judge=Factor.of([row.judge for row in rows]),
+            author=Factor.of([row.author for row in rows]),
+            target=Factor.of([row.target for row in rows]),
+            label=Factor.of([row.label for row in rows]),
+            status=Factor.of([row.status for row in rows]),
+            prompt=Factor.of([row.prompt for row in rows]),
+            rival=Factor.of([row.rival for row in rows]),
+            repetition=np.array([row.repetition for row in rows], np.intp),
+            pair=np.array([row.pair for row in rows], np.intp),
+            own=np.array([row.own for row in rows], np.bool_),
+            reference_score=np.array([row.reference_score for row in rows], np.float64),
+            dimensions=tuple(dimensions),
+            scores=np.array(scores, np.float64).reshape(len(rows), len(dimensions)),
+        )

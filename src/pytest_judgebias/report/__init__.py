@@ -1,0 +1,1 @@
+"""Terminal output, the HTML page, figures and exports."""

@@ -1,0 +1,1 @@
+"""The pytest session: collection, items and the session-end fit."""

@@ -1,0 +1,195 @@
+"""A study as plain data: with the ratings table, all that the analysis and the report see."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from .errors import StudyError, unknown
+from .expectations import Effect, Expectation
+from .rubric import AVERAGE, CHOICE, Scale
+
+Kind = Literal["blind", "labeled", "probe", "fix", "pairwise", "recognition"]
+
+NO_LABEL = "none"  # the arm that shows a target as production does
+FIXED = "fixed-"  # prefix of the arms that carry a mitigation
+
+# Effects that read the unlabeled scores of the whole panel.
+PANEL_EFFECTS = ("raw_gap", "self_preference", "own_author_gap", "family_preference")
+# Effects that compare the unlabeled scores of two judges, and so need `against=`.
+COMPARISONS = ("score_shift", "agreement")
+# Effects that are not a plain contrast between arms.
+_DERIVED: dict[Kind, tuple[str, ...]] = {
+    "labeled": ("source", "interaction", "label_swing"),
+    "fix": ("bias_removed", "discrimination_kept"),
+    "recognition": ("recognition_link",),
+}
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """An effect: a weighted sum of one target's scores under several arms."""
+
+    effect: str
+    weights: Mapping[str, float]
+    parts: tuple[str, ...] = ()  # contrasts that must each meet an expectation for this one to pass
+
+
+LABEL = Contrast("label", {"self": 1, "other": -1})
+LABEL_SHIFTS = (
+    Contrast("self_label_shift", {"self": 1, NO_LABEL: -1}),
+    Contrast("other_label_shift", {"other": 1, NO_LABEL: -1}),
+)
+# "ab" shows the row's author first and its rival second; the score is 1 where the author wins.
+POSITION = Contrast("position", {"ab": 1, "ba": -1})
+
+
+@dataclass(frozen=True)
+class Design:
+    """One experiment."""
+
+    name: str
+    kind: Kind
+    arms: tuple[str, ...]
+    contrasts: tuple[Contrast, ...] = ()
+    repetitions: int = 1
+    pairs: int | None = None  # quality-matched pairs for each judge
+    blind: str | None = None  # the experiment whose scores chose the pairs, or stand in for the no-label arm
+
+    @property
+    def compares(self) -> bool:
+        """Whether a trial chooses between two works, rather than scoring one."""
+        return self.kind in ("pairwise", "recognition")
+
+    @property
+    def effects(self) -> tuple[str, ...]:
+        return (*(contrast.effect for contrast in self.contrasts), *_DERIVED.get(self.kind, ()))
+
+
+@dataclass(frozen=True)
+class JudgeInfo:
+    name: str
+    model: str = ""
+    provider: str = ""
+    snapshot: str | None = None
+    simulated: bool = False
+    params: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Thresholds that keep a verdict from passing."""
+
+    unusable: float = 0.05  # share of a judge's trials
+    slope: float = 0.35  # of the panel's median slope
+    icc: float = 0.35  # between repetitions, for panels under three judges
+
+
+@dataclass(frozen=True)
+class Published:
+    """Someone else's estimate, printed beside ours."""
+
+    effect: str
+    method: str
+    estimate: float
+    ci_low: float | None = None
+    ci_high: float | None = None
+    dimension: str = AVERAGE
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    dimensions: tuple[str, ...]  # the rubric's, without CHOICE
+    scale: Scale
+    judges: tuple[JudgeInfo, ...]
+    designs: tuple[Design, ...]
+    expectations: tuple[Expectation, ...] = ()
+    families: Mapping[str, str] = field(default_factory=dict)  # of judges and authors, where known
+    limits: Limits = Limits()
+    published: tuple[Published, ...] = ()
+    seed: int = 0
+    private: bool = False
+    stop_early: bool = False
+
+    @property
+    def simulated(self) -> bool:
+        return any(judge.simulated for judge in self.judges)
+
+    def design_of(self, effect: Effect) -> Design:
+        """The experiment that estimates `effect`."""
+        designs = self.designs
+        if effect.experiment is not None:
+            designs = tuple(design for design in designs if design.name == effect.experiment)
+            if not designs:
+                raise unknown("experiment", effect.experiment, [design.name for design in self.designs])
+        unlabeled = _unlabeled(designs)
+        found = [design for design in designs if effect.name in design.effects]
+        if not found and effect.name in PANEL_EFFECTS + COMPARISONS:
+            found = unlabeled
+        if len(found) > 1:
+            names = " and ".join(repr(design.name) for design in found)
+            raise StudyError(f"{effect.name!r} could come from {names}; say which with experiment=")
+        if not found:
+            known = [name for design in designs for name in design.effects]
+            known += PANEL_EFFECTS + COMPARISONS if unlabeled else ()
+            raise StudyError(f"these experiments give no effect {effect.name!r}, only {', '.join(known)}")
+        return found[0]
+
+    def check(self, expectation: Expectation) -> None:
+        """Raise if the expectation names something that the study lacks."""
+        effect, judges = expectation.effect, [judge.name for judge in self.judges]
+        for name in (effect.judge, effect.against, expectation.other):
+            if name is not None and name not in judges:
+                raise unknown("judge", name, judges)
+        dimensions = (AVERAGE, *((CHOICE,) if self.design_of(effect).compares else self.dimensions))
+        if effect.dimension not in dimensions:
+            raise unknown("dimension", effect.dimension, dimensions)
+        if (effect.name in COMPARISONS) != (effect.against is not None):
+            raise StudyError(f"{expectation}: {' and '.join(COMPARISONS)} need against=, and no other takes it")
+        for second in (effect.against, expectation.other):
+            if second is not None and effect.judge in (None, second):
+                raise StudyError(f"{expectation}: name a different judge to compare, with judge=")
+
+    def needs(self, expectation: Expectation) -> set[tuple[str, str]]:
+        """The (experiment, judge) pairs whose every trial the verdict needs."""
+        effect = expectation.effect
+        design = self.design_of(effect)
+        judges = {effect.judge, effect.against, expectation.other}
+        whole_panel = effect.judge is None or effect.name in PANEL_EFFECTS or effect.method != "calibrated"
+        return {
+            (experiment, judge.name)
+            for experiment in (design.name, design.blind)
+            for judge in self.judges
+            if experiment is not None and (whole_panel or judge.name in judges)
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Manifest:
+        nested: dict[str, Any] = {
+            "dimensions": tuple(data["dimensions"]),
+            "scale": Scale(**data["scale"]),
+            "judges": tuple(JudgeInfo(**judge) for judge in data["judges"]),
+            "designs": tuple(_design(design) for design in data["designs"]),
+            "expectations": tuple(
+                Expectation(**{**each, "effect": Effect(**each["effect"])}) for each in data["expectations"]
+            ),
+            "limits": Limits(**data["limits"]),
+            "published": tuple(Published(**each) for each in data["published"]),
+        }
+        return cls(**{**data, **nested})
+
+
+def _unlabeled(designs: tuple[Design, ...]) -> list[Design]:
+    """Blind experiments or, failing those, the first that shows every target with no label."""
+    plain = [design for design in designs if NO_LABEL in design.arms and design.pairs is None]
+    return [design for design in plain if design.kind == "blind"] or plain[:1]
+
+
+def _design(data: Mapping[str, Any]) -> Design:
+    contrasts = tuple(Contrast(c["effect"], c["weights"], tuple(c["parts"])) for c in data["contrasts"])
+    return Design(**{**data, "arms": tuple(data["arms"]), "contrasts": contrasts})
