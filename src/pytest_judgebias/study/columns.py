@@ -69,8 +69,14 @@ class Table:
     def require(self, name: str, fix: str) -> str:
         heading = self.find(name)
         if heading is None:
-            raise missing_column(self.source, name, list(self.columns), fix)
+            raise self.lacks(name, fix)
         return heading
+
+    def lacks(self, name: str, fix: str) -> StudyError:
+        found = f"its columns are {', '.join(list(self.columns)[:_MOST_LISTED])}"
+        if not all(map(_HEADING.fullmatch, self.columns)):
+            found = "is its header row missing?"  # then the first row is someone's text
+        return StudyError(f"{self.source} has no column {name!r} ({found}); {fix}")
 
     def converted(self, heading: str, convert: Callable[[str], T]) -> list[T]:
         """Convert each distinct cell once. A ValueError says what is wrong with the cell."""
@@ -96,8 +102,10 @@ class Table:
                 raise self.error(row, f"duplicate {what}, the same as {self.place(first[key])}; {fix}")
 
     def model_names(self, heading: str) -> list[str]:
-        """Judges or authors. Two spellings of one name would silently split its ratings."""
-        names = self.converted(heading, clean_name)
+        return self.one_spelling(heading, self.converted(heading, clean_name))
+
+    def one_spelling(self, heading: str, names: list[str]) -> list[str]:
+        """Two spellings of one judge, author or label would silently split its ratings."""
         spellings: dict[str, str] = {}
         for name in dict.fromkeys(names):
             first = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
@@ -127,10 +135,3 @@ class Table:
             return value
 
         return self.converted(heading, number)
-
-
-def missing_column(source: str, name: str, headings: Sequence[str], fix: str) -> StudyError:
-    # In a file with no header, the first row is someone's text.
-    shown = all(_HEADING.fullmatch(heading) for heading in headings)
-    found = f"its columns are {', '.join(headings[:_MOST_LISTED])}" if shown else "is its header row missing?"
-    return StudyError(f"{source} has no column {name!r} ({found}); {fix}")

@@ -1,0 +1,72 @@
+"""Analyse a table of ratings or pairwise verdicts that you already have."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from pathlib import Path
+
+from ..study.errors import StudyError
+from ..study.rubric import ScaleLike
+
+_RANGE = re.compile(r"(-?\d+(?:\.\d+)?) *(?:-|,|:|\.\.|to) *(-?\d+(?:\.\d+)?)")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV or JSONL, gzipped or not")
+    parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="where to write results.json")
+    parser.add_argument(
+        "--column",
+        type=_column,
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="OURS=THEIRS",
+        help="your name for a column, as in target=item; label= ignores the column label",
+    )
+    parser.add_argument(
+        "--dimensions",
+        type=_names,
+        action="extend",
+        metavar="A,B",
+        help="the score columns or dimensions to use",
+    )
+    parser.add_argument("--scale", type=_scale, help="1-10, pass/fail or A,B,C,D,F (default: inferred)")
+    parser.add_argument("--html", action="store_true", help="also write report.html")
+
+
+def run(args: argparse.Namespace) -> int:
+    # Imported here, so that the other commands and --help do not load NumPy.
+    from ..analysis.results import analyze
+    from ..ratings.files import read_ratings
+    from ..report.folder import write_folder
+    from ..report.terminal import plain, summary_lines
+
+    columns = dict(args.column)
+    if len(columns) < len(set(args.column)):
+        raise StudyError("--column gives one of our columns two names; keep one")
+    dataset, notes = read_ratings(args.file, columns=columns, dimensions=args.dimensions, scale=args.scale)
+    results = analyze(dataset)
+    write_folder(dataset, results, args.out, html=args.html)
+    written = args.out / ("report.html" if args.html else "results.json")
+    print(*map(plain, notes), *summary_lines(dataset.manifest, results), plain(f"Wrote {written}"), sep="\n")
+    return 0
+
+
+def _column(text: str) -> tuple[str, str]:
+    ours, equals, theirs = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(
+            f"expected OURS=THEIRS, as in target=item, not {text!r}; FILE goes first"
+        )
+    return ours.strip(), theirs.strip()
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _scale(text: str) -> ScaleLike:
+    if ends := _RANGE.fullmatch(text.strip()):
+        return [float(end) for end in ends.groups()]
+    return _names(text) if "," in text else text

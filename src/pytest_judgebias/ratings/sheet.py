@@ -1,0 +1,80 @@
+"""A user's ratings table, and which of its columns plays which role."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from ..study.columns import clean_name, column_key
+from ..study.errors import StudyError, unknown
+from ..study.tables import read_table
+
+T = TypeVar("T")
+
+ROLES = (
+    *("judge", "target", "score", "experiment", "author", "label", "repetition", "dimension", "prompt"),
+    *("reference_score", "judge_family", "author_family", "status", "own", "pair", "rival", "explanation"),
+    *("first_author", "second_author", "winner"),
+)
+# Together, these mark a ratings.csv that this package wrote.
+_OUR_COLUMNS = {"experiment", "judge", "dimension", "score", "own", "pair", "rival", "trial", "served_model"}
+
+
+class Sheet:
+    """`columns` maps our name for a role to the user's heading, or to nothing to leave the role empty."""
+
+    def __init__(self, source: Any, columns: Mapping[str, str | None]) -> None:
+        named = {column_key(role): name for role, name in columns.items()}
+        for role in named.keys() - ROLES:
+            raise StudyError(f"{unknown('column', role, ROLES)}. Our name comes first, as in target=item")
+        table = read_table(source, [named.get(role) or role for role in ROLES])
+        self.ours = table.columns.keys() >= _OUR_COLUMNS
+        if self.ours:  # the apostrophe keeps a spreadsheet from running the cell as a formula
+            table = replace(
+                table, columns={name: table.converted(name, _unguarded) for name in table.columns}
+            )
+        self.table = table
+        self.notes: list[str] = []  # what was inferred, for the user to check
+        self.headings = {role: table.require(name, _fix(role)) for role, name in named.items() if name}
+        self.ignored = {table.find(role) for role, name in named.items() if not name}
+        taken = set(self.headings.values())
+        for role in ROLES:
+            if role not in named and (heading := table.find(role)) and heading not in taken:
+                self.headings[role] = heading
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.headings
+
+    def require(self, role: str) -> str:
+        if role not in self:
+            raise self.table.lacks(role, _fix(role))
+        return self.headings[role]
+
+    def spare(self) -> list[str]:
+        """The headings that have no role."""
+        used = {*self.headings.values(), *self.ignored}
+        return [heading for heading in self.table.columns if heading not in used]
+
+    def values(self, role: str, convert: Callable[[str], T]) -> list[T]:
+        """An absent column reads as empty cells."""
+        if role in self:
+            return self.table.converted(self.headings[role], convert)
+        return [convert("")] * len(self.table)
+
+    def names(self, role: str) -> list[str]:
+        """A column with few distinct values, each of which must keep one spelling."""
+        if role in self and not self.ours:
+            return self.table.model_names(self.headings[role])
+        return self.values(role, clean_name)
+
+    def required(self, role: str) -> Sequence[str]:
+        return self.table.filled(self.require(role))
+
+
+def _unguarded(cell: str) -> str:
+    return cell.removeprefix("'")
+
+
+def _fix(role: str) -> str:
+    return f"say which to use with --column {role}=NAME"
