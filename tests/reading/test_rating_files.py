@@ -135,7 +135,7 @@ def test_designs(read, arms, kind, effects, blind):
 def test_pairwise_verdicts_are_scored_for_the_author_who_sorts_first(read):
     dataset, _ = read(
         "judge,prompt,first_author,second_author,winner"
-        " | x,1,x,y,first | x,1,y,x,First | x,2,y,x,model_b | x,2,x,y,tie (bothbad) | x,3,x,y,Y | x,3,y,x,"
+        " | x,1,x,y,first | x,1.0,y,x,First | x,2,y,x,model_b | x,2,x,y,tie (bothbad) | x,3,x,y,Y | x,3,y,x,"
     )
     assert [(r.target, r.author, r.rival, r.label, r.scores.get("choice")) for r in dataset.rows] == [
         ("1: x vs y", "x", "y", "ab", 1),

@@ -68,8 +68,17 @@ class Sheet:
             return self.table.model_names(self.headings[role])
         return self.values(role, clean_name)
 
+    def ids(self, role: str) -> list[str]:
+        return self.values(role, clean_name if self.ours else _id)
+
     def required(self, role: str) -> Sequence[str]:
         return self.table.filled(self.require(role))
+
+
+def _id(cell: str) -> str:
+    """pandas writes the id 12 as 12.0 once its column has had a gap."""
+    name = clean_name(cell)
+    return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name
 
 
 def _unguarded(cell: str) -> str:

@@ -38,9 +38,9 @@ class Lines:
 
 def rating_lines(sheet: Sheet, dimensions: Sequence[str] | None, scale: Scale | None) -> Lines:
     judges, status = _judges(sheet), _statuses(sheet)
-    authors, prompts = _spelled_as(judges, sheet.names("author")), sheet.values("prompt", clean_name)
+    authors, prompts = _spelled_as(judges, sheet.names("author")), sheet.ids("prompt")
     targets = _targets(sheet, authors, prompts)
-    if "prompt" not in sheet and targets != (given := sheet.values("target", clean_name)):
+    if "prompt" not in sheet and targets != (given := sheet.ids("target")):
         prompts = given
     headings = score_columns(sheet, dimensions, scale)
     if "dimension" in sheet:
@@ -101,7 +101,7 @@ def _spelled_as(known: list[str], authors: list[str]) -> list[str]:
 def _targets(sheet: Sheet, authors: list[str], prompts: list[str]) -> list[str]:
     """Many tables give all the answers to a question its id. Each answer is a target of its own."""
     sheet.required("target")
-    targets = sheet.values("target", clean_name)
+    targets = sheet.ids("target")
     for role, owners in (("author", authors), ("prompt", prompts)):
         if role not in sheet or sheet.ours:
             continue
@@ -151,7 +151,7 @@ def verdict_lines(sheet: Sheet) -> Lines:
         sheet.required(role)
     firsts = _spelled_as(judges, sheet.names("first_author"))
     seconds = _spelled_as(judges + firsts, sheet.names("second_author"))
-    prompts, choices = sheet.values(question, clean_name), Scores()
+    prompts, choices = sheet.ids(question), Scores()
     lines = Lines(
         judges, [], [], [], [], prompts, status, [([CHOICE] * len(judges), choices)], (CHOICE,), Scale(0, 1)
     )

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from ..study.columns import clean_name, is_blank, is_number
+from ..study.columns import is_blank, is_number
 from ..study.errors import StudyError
 from ..study.manifest import NO_LABEL
 from ..study.rubric import CHOICE
@@ -90,8 +90,8 @@ def _experiments(sheet: Sheet, lines: Lines) -> list[str]:
 
 def _counted(sheet: Sheet, role: str, default: int) -> list[int]:
     """Numbers from 1 stay as they are. Others, such as 0, 1, 2 or run-a, run-b, are numbered in order."""
-    cells = sheet.values(role, lambda cell: "" if is_blank(cell) else clean_name(cell).removesuffix(".0"))
-    distinct = sorted(set(cells) - {""}, key=lambda cell: (len(cell), cell))
+    cells = sheet.ids(role)
+    distinct = sorted((cell for cell in set(cells) if not is_blank(cell)), key=lambda cell: (len(cell), cell))
     numbers = {cell: number for number, cell in enumerate(distinct, 1)}
     if all(cell.isdecimal() and len(cell) < 4 and int(cell) > 0 for cell in distinct):
         numbers = {cell: int(cell) for cell in distinct}
