@@ -12,7 +12,7 @@ from .study.expectations import Expectation
 from .study.rubric import ScaleLike
 
 if TYPE_CHECKING:
-    from .analysis.results import Results
+    from .analysis.schema import Results
 
 
 def analyze(
