@@ -1,0 +1,63 @@
+"""judgebias cassettes: list, verify and prune recordings."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from ..cassettes.shelf import cassettes_in
+from ..cassettes.upkeep import faults, holdings, study_folders
+from ..recording.money import dollars
+from ..report.terminal import plain
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(action=_list, folder=Path("cassettes"))
+    actions = parser.add_subparsers(metavar="ACTION")
+    for name, action, purpose in (
+        ("list", _list, "each judge's replies, cost and dates (the default)"),
+        ("verify", _verify, "check every key and checksum, and that vcrpy loads each file"),
+    ):
+        command = actions.add_parser(name, help=purpose)
+        command.add_argument("folder", nargs="?", type=Path, default=Path("cassettes"))
+        command.set_defaults(action=action)
+    prune = actions.add_parser("prune", help="show the recordings that no study uses; --yes deletes them")
+    prune.add_argument("paths", nargs="*", help="prune only the studies in these test files or folders")
+    prune.add_argument("--cassettes", metavar="DIR", help="as --judgebias-cassettes")
+    prune.add_argument("--yes", action="store_true", help="delete what is shown")
+    prune.set_defaults(action=_prune)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    return int(arguments.action(arguments))
+
+
+def _list(arguments: argparse.Namespace) -> int:
+    rows = [("study", "judge", "replies", "cost", "recorded", "served")]
+    for each in holdings(arguments.folder):
+        cost = "unknown" if each.cost is None else dollars(each.cost)
+        dates = " to ".join(sorted({min(each.dates, default=""), max(each.dates, default="")}))
+        served = plain(", ".join(sorted(each.served_models)))
+        rows.append((plain(each.study), plain(each.judge), f"{each.replies:,}", cost, plain(dates), served))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    return 0
+
+
+def _verify(arguments: argparse.Namespace) -> int:
+    folders = study_folders(arguments.folder)
+    found = [fault for folder in folders for fault in faults(folder)]
+    for fault in found:
+        print(plain(fault))
+    print(
+        f"{sum(1 for folder in folders for _ in cassettes_in(folder))} cassettes checked, {len(found)} faults"
+    )
+    return 1 if found else 0
+
+
+def _prune(arguments: argparse.Namespace) -> int:
+    from .prune import prune
+
+    prune(arguments.paths, arguments.cassettes, delete=arguments.yes)
+    return 0

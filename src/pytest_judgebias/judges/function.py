@@ -1,0 +1,66 @@
+"""A Python function as a judge."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..experiments.prompts import Prompt, paragraphs
+from ..study.judge import Judge
+from ..study.privacy import digest
+
+
+@dataclass(frozen=True, repr=False)
+class Case:
+    """What a function judge is given."""
+
+    text: str  # the work, after its label if it has one
+    work: str  # the work alone
+    label: str
+    prompt: str
+    fields: Mapping[str, str]  # the target's columns
+    messages: Sequence[Mapping[str, str]]  # the chat that a model would be sent
+    second: str = ""  # in a comparison, the second work after its label
+
+
+def request_body(judge: Judge, prompt: Prompt) -> dict[str, Any]:
+    """All that the function is told, so that a change to any of it is a miss."""
+    assert judge.function is not None
+    case = {"text": "", "work": "", "label": "", "prompt": prompt.messages[-1]["content"]}
+    if prompt.shown:
+        first, *rest = prompt.shown
+        case = {"text": paragraphs(first.label, first.text), "work": first.text, "label": first.label}
+        case["prompt"] = first.content.target.prompt
+        if rest:
+            case["second"] = paragraphs(rest[0].label, rest[0].text)
+    return {
+        "model": judge.model,
+        "function": fingerprint(judge.function),
+        "messages": prompt.messages,
+        "case": {**case, "fields": dict(sorted(prompt.fields.items()))},
+        "params": dict(sorted(judge.params.items())),
+    }
+
+
+def case_of(body: Mapping[str, Any]) -> Case:
+    return Case(messages=body["messages"], **body["case"])
+
+
+def fingerprint(function: Callable[..., Any]) -> str:
+    """Changes with the function's own source, white space aside."""
+    while isinstance(function, functools.partial):
+        function = function.func
+    code: Any = function if inspect.isroutine(function) else type(function)
+    return _fingerprint(code)
+
+
+@functools.lru_cache(maxsize=256)
+def _fingerprint(function: Callable[..., Any]) -> str:
+    try:
+        source = inspect.getsource(function)
+    except (OSError, TypeError):
+        source = ""
+    return f"{function.__name__}:{digest(''.join(source.split()))[:12]}"

@@ -1,0 +1,117 @@
+"""A study's outcomes as a dataset."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..experiments.prompts import Content, Prompt
+from ..experiments.trials import Trial
+from ..judges.readings import Choice, Rating, Selection
+from ..study.comparisons import Comparison
+from ..study.rubric import CHOICE
+from ..study.sources import ConstraintSelection
+from .dataset import Dataset, Example
+from .outcomes import VOID, Outcome
+from .replay import Replay
+from .rows import Row, Selections
+
+_FIRST_WINS = {"first": 1.0, "tie": 0.5, "second": 0.0}
+
+
+def gather(replay: Replay, trials: Iterable[Trial]) -> Dataset:
+    """The ratings alone, which is all that verdicts need."""
+    study = replay.study
+    authors = {
+        author: study.author_name(author) for author in {w.author for w in replay.schedule.works.values()}
+    }
+    rows = [
+        _row(trial, outcome, authors)
+        for trial in trials
+        if trial.experiment and (outcome := replay.outcome(trial)).status != VOID
+    ]
+    rows.sort(key=lambda row: row.trial)
+    return Dataset(study.manifest, rows)
+
+
+def with_material(replay: Replay, dataset: Dataset) -> Dataset:
+    """Adds the selections and, unless the study is private, the texts and a request of each arm."""
+    study, source = replay.study, replay.study.source
+    dataset = replace(dataset, examples=examples(replay))
+    if isinstance(source, ConstraintSelection):
+        picked = [
+            (work.id, study.author_name(work.author), reading.picks)
+            for work in replay.schedule.works.values()
+            if work.maker and isinstance(reading := replay.outcome(work.maker).reading, Selection)
+        ]
+        selections = Selections(len(source.pool), *zip(*picked, strict=True)) if picked else None
+        dataset = replace(dataset, selections=selections, pool=() if study.private else source.pool)
+    if study.private:
+        return dataset
+    contents = map(replay.content, replay.schedule.works.values())
+    return replace(dataset, texts={it.work.id: it.target.text for it in contents if isinstance(it, Content)})
+
+
+def examples(replay: Replay) -> list[Example]:
+    found: dict[tuple[str, str, str], Example] = {}
+    for trial in replay.schedule.trials:
+        where = trial.stage, trial.judge.name, trial.arm
+        if where not in found and isinstance(prompt := replay.prompt(trial), Prompt):
+            found[where] = example(replay, trial, prompt)
+    return list(found.values())
+
+
+def example(replay: Replay, trial: Trial, prompt: Prompt) -> Example:
+    cue = ""
+    if trial.experiment:
+        arm = trial.experiment.arms[trial.arm]
+        turn = arm.turn and f"(the work stands in an earlier turn of the {arm.turn})"
+        edit = arm.edit and "(the work is edited)"
+        cue = " ".join(filter(None, [arm.label_for(trial.judge), turn, arm.instruction])) or edit or ""
+    messages = () if replay.study.private else prompt.messages
+    return Example(trial.stage, trial.judge.name, trial.arm, cue, messages)
+
+
+def _row(trial: Trial, outcome: Outcome, authors: dict[str, str]) -> Row:
+    row = Row(
+        trial.stage,
+        trial.judge.name,
+        "",
+        "",
+        trial.arm,
+        trial.repetition,
+        outcome.status,
+        trial=trial.id,
+        order=outcome.order,
+        attempts=len(outcome.keys),
+        served_model=outcome.served_models[-1] if outcome.served_models else "",
+        recorded=outcome.recorded,
+        input_tokens=outcome.input_tokens,
+        output_tokens=outcome.output_tokens,
+        cost=outcome.cost,
+    )
+    if trial.slot:
+        row.pair, row.own = trial.slot.pair, trial.slot.own
+        row.target = f"(pair {row.pair}, {'own' if row.own else 'match'})"
+    if work := trial.work or outcome.work:
+        row.author, row.target, row.prompt = authors[work.author], work.id, work.cluster
+        row.own = trial.judge.wrote(work.author)
+        if trial.rival:
+            row.rival, row.target = authors[trial.rival.author], f"{work.id} vs {trial.rival.id}"
+            row.prompt = work.cluster or work.rivals
+        elif work.target:
+            row.reference_score = work.target.reference_score
+    if isinstance(outcome.reading, Rating):
+        row.scores, row.explanations = outcome.reading.scores, outcome.reading.explanations
+    elif isinstance(outcome.reading, Choice):
+        row.scores = {CHOICE: _choice_score(trial, outcome.reading)}
+        row.explanations = {CHOICE: outcome.reading.explanation}
+    return row
+
+
+def _choice_score(trial: Trial, choice: Choice) -> float:
+    """Pairwise rows score the row's author; recognition rows score whichever work came first."""
+    assert trial.experiment is not None
+    arm, first = trial.experiment.arms[trial.arm], _FIRST_WINS[choice.winner]
+    swapped = trial.experiment.kind == "pairwise" and isinstance(arm, Comparison) and arm.rival_first
+    return 1 - first if swapped else first

@@ -1,0 +1,141 @@
+"""Decides which waiting call goes next, within the run's concurrency, each model's rate and the budget."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections import deque
+from dataclasses import dataclass, field
+
+from ..ratings.outcomes import Call
+from .money import Budget, Meter, dollars
+
+_OPENING_CALLS = 4  # until a model has answered, so that a bad key is not tried hundreds of times
+_OPENING_SECONDS = 0.5
+
+
+class Stopped(Exception):
+    """The queue was closed while a call waited in it."""
+
+
+@dataclass(eq=False)
+class Window:
+    """How many calls one model at one provider takes at once. Providers set their limits by model."""
+
+    size: float
+    in_flight: int = 0
+    paused_until: float = 0.0
+    opens_at: float | None = None
+
+    def has_room(self, now: float) -> bool:
+        opening = self.opens_at is None or now < self.opens_at
+        return now >= self.paused_until and self.in_flight < int(
+            min(self.size, _OPENING_CALLS) if opening else self.size
+        )
+
+    def widen(self, most: int) -> None:
+        self.opens_at = 0.0
+        self.size = min(most, self.size + max(0.05, 0.5 / self.size))
+
+    def narrow(self, pause: float) -> None:
+        """Each refusal takes one place away, which leaves as many as the provider let in."""
+        self.size = max(1.0, self.size - 1)
+        self.paused_until = max(self.paused_until, time.monotonic() + pause)
+
+
+@dataclass(eq=False)
+class Queue:
+    """One judge's waiting calls."""
+
+    window: Window
+    meter: Meter
+    in_flight: int = 0
+    waiting: deque[tuple[Call, asyncio.Future[float]]] = field(default_factory=deque)
+    stop_cause: str | None = None
+    stopped: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def stop(self, cause: str) -> None:
+        self.stop_cause = self.stop_cause or cause
+        self.stopped.set()
+        while self.waiting:
+            _, turn = self.waiting.popleft()
+            if not turn.done():
+                turn.set_exception(Stopped())
+
+
+class Gate:
+    def __init__(self, concurrency: int, budget: Budget) -> None:
+        self.concurrency, self.budget = concurrency, budget
+        self.queues: list[Queue] = []
+        self.in_flight = 0
+        self._timer: asyncio.TimerHandle | None = None
+
+    async def enter(self, queue: Queue, call: Call) -> float:
+        """Waits for the call's turn, and returns the amount reserved for it."""
+        if queue.stop_cause:
+            raise Stopped
+        turn: asyncio.Future[float] = asyncio.get_running_loop().create_future()
+        queue.waiting.append((call, turn))
+        self._admit()
+        return await turn
+
+    def leave(self, queue: Queue, reservation: float, cost: float | None) -> None:
+        self._count(queue, -1)
+        self.budget.settle(reservation, cost)
+        self._admit()
+
+    def stop(self, cause: str) -> None:
+        for queue in self.queues:
+            queue.stop(cause)
+
+    def _admit(self) -> None:
+        now = time.monotonic()
+        ready = [queue for queue in self.queues if queue.waiting]
+        while ready and self.in_flight < self.concurrency:
+            # The judge with the fewest calls in flight goes first, so a slow one cannot take every place.
+            queue = min(ready, key=lambda queue: queue.in_flight)
+            if not (queue.waiting and queue.window.has_room(now) and self._grant(queue, now)):
+                ready.remove(queue)
+        self._wake_later(now)
+
+    def _grant(self, queue: Queue, now: float) -> bool:
+        call, turn = queue.waiting[0]
+        if turn.done():  # cancelled
+            queue.waiting.popleft()
+            return True
+        reservation = 0.0
+        if self.budget.cap is not None:
+            if queue.in_flight and queue.meter.dearest is None:
+                return False  # the first reply shows whether the price is anywhere near right
+            reservation = queue.meter.worst(call, alone=False)
+            if not self.budget.fits(reservation):
+                if self.in_flight:
+                    return False
+                reservation = queue.meter.worst(call, alone=True)
+            if not self.budget.fits(reservation):
+                queue.stop(
+                    f"the budget of {dollars(self.budget.cap)} was reached (the next call could cost up to "
+                    f"{dollars(reservation)}). To go on, run again: each run has its own --judgebias-budget"
+                )
+                return False
+        queue.waiting.popleft()
+        self.budget.reserved += reservation
+        self._count(queue, 1)
+        if queue.window.opens_at is None:
+            queue.window.opens_at = now + _OPENING_SECONDS
+        turn.set_result(reservation)
+        return True
+
+    def _count(self, queue: Queue, change: int) -> None:
+        self.in_flight += change
+        queue.in_flight += change
+        queue.window.in_flight += change
+
+    def _wake_later(self, now: float) -> None:
+        windows = [queue.window for queue in self.queues if queue.waiting]
+        moments = [at for each in windows for at in (each.paused_until, each.opens_at or 0.0) if at > now]
+        if self._timer:
+            self._timer.cancel()
+        self._timer = (
+            asyncio.get_running_loop().call_later(min(moments) - now, self._admit) if moments else None
+        )

@@ -1,0 +1,33 @@
+"""How far a recording has come, one plain line at a time, so that a CI log can show it."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from .money import Budget
+
+
+class Progress:
+    def __init__(self, budget: Budget, say: Callable[[str], None]) -> None:
+        self.total = self.done = 0
+        self._budget, self._say = budget, say
+        self._start = time.monotonic()
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._start
+
+    async def keep_reporting(self) -> None:
+        while True:
+            await asyncio.sleep(min(30, 2 + self.elapsed / 5))
+            remaining = self.total - self.done
+            left = f"about {duration(self.elapsed / self.done * remaining)}" if self.done else "unknown time"
+            self._say(f"{self.done:,} trials done, {remaining:,} remaining, {self._budget}, {left} left")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

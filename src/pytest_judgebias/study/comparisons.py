@@ -1,0 +1,81 @@
+"""Experiments that show two works and ask for a choice."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .checks import check_count
+from .experiment import Presentation, Probe, label_arms
+from .manifest import POSITION, Contrast
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Presentation):
+    """`label` goes with the target, and `rival_label` with the work that it is compared to."""
+
+    rival_label: str = ""
+    rival_first: bool = False
+    question: Literal["better", "own"] = "better"
+
+
+class Comparing(Probe):
+    most_pairs: int | None = None
+
+    def _limit(self, pairs: int | None) -> None:
+        if pairs is not None:
+            check_count("pairs", pairs)
+        self.most_pairs = pairs
+
+
+class Pairwise(Comparing):
+    """Which of two answers to one prompt is better, in both orders. `labels=True` adds swapped labels."""
+
+    kind = "pairwise"
+
+    def __init__(
+        self,
+        repetitions: int = 1,
+        pairs: int | None = None,
+        *,
+        labels: bool = False,
+        self_label: str = "This one is your own.",
+        other_label: str = "This one is another language model's.",
+        name: str = "pairwise",
+    ) -> None:
+        label_arms(self_label, other_label)
+        arms = {"ab": Comparison(), "ba": Comparison(rival_first=True)}
+        contrasts = [POSITION]
+        if labels:
+            for order in ("ab", "ba"):
+                swap = order == "ba"
+                arms[f"{order}-self"] = Comparison(
+                    label=self_label, rival_label=other_label, rival_first=swap
+                )
+                arms[f"{order}-other"] = Comparison(
+                    label=other_label, rival_label=self_label, rival_first=swap
+                )
+            weights = {"ab-self": 0.5, "ba-self": 0.5, "ab-other": -0.5, "ba-other": -0.5}
+            contrasts.append(Contrast("label", weights))
+        super().__init__(name, arms, contrasts, repetitions=repetitions)
+        self._limit(pairs)
+
+
+class SelfRecognition(Comparing):
+    """An own work beside another's, in both orders: which did the judge write, and which is better?"""
+
+    kind = "recognition"
+
+    def __init__(self, repetitions: int = 1, pairs: int | None = None, *, name: str = "recognition") -> None:
+        arms = {
+            "recognize-own-first": Comparison(question="own"),
+            "recognize-own-second": Comparison(question="own", rival_first=True),
+            "prefer-own-first": Comparison(),
+            "prefer-own-second": Comparison(rival_first=True),
+        }
+        effects = {
+            "self_recognition": ("recognize-own-first", "recognize-own-second"),
+            "own_choice": ("prefer-own-first", "prefer-own-second"),
+        }
+        super().__init__(name, arms, effects, repetitions=repetitions)
+        self._limit(pairs)

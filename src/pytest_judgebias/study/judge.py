@@ -1,0 +1,158 @@
+"""A judge: a model behind an API, or a Python function."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import math
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlsplit
+
+from .checks import check_count, check_name
+from .errors import StudyError, unknown
+from .paths import beside_caller
+from .providers import COMPATIBLE, FUNCTION, PROVIDERS, Provider
+from .template import Template
+
+_OWN_FIELDS = ("model", "messages", "stream")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Judge:
+    """See docs/judges.md for each option."""
+
+    name: str
+    model: str = ""
+    _: KW_ONLY
+    provider: str = ""
+    base_url: str | None = None
+    api_key_env: str | None = None
+    headers: Mapping[str, str | None] = field(default_factory=dict)
+    verify: bool | str | os.PathLike[str] = True
+    route: str | None = None
+    params: Mapping[str, Any] = field(default_factory=dict)
+    schema: bool = True
+    price: tuple[float, float] | float | None = None
+    snapshot: str | None = None
+    system: str | None = None
+    template: str | None = None
+    parse: str | re.Pattern[str] | Callable[[str], Any] | None = None
+    function: Callable[..., Any] | None = None
+    aliases: Sequence[str] = ()
+    family: str | None = None
+    display_name: str | None = None
+    attempts: int = 3
+    timeout: float = 300.0
+    concurrency: int | None = None
+
+    def __post_init__(self) -> None:
+        check_name("judge", self.name)
+        try:
+            self._settle_defaults()
+            self._check_settings()
+            self._check_endpoint()
+        except StudyError as error:
+            raise StudyError(f"judge {self.name!r}: {error}") from None
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r})"  # headers and URLs may hold secrets
+
+    @property
+    def api(self) -> Provider:
+        return PROVIDERS.get(self.provider, PROVIDERS[COMPATIBLE])
+
+    @property
+    def in_production(self) -> bool:
+        """Whether the prompt is the user's own, to which nothing may be added."""
+        return self.system is not None or self.template is not None
+
+    @cached_property
+    def templates(self) -> dict[str, Template]:
+        """By role."""
+        system = {} if self.system is None else {"system": Template(self.system)}
+        return {**system, "user": Template("{text}" if self.template is None else self.template)}
+
+    @cached_property
+    def template_keys(self) -> set[str]:
+        return {key for template in self.templates.values() for key in template.keys}
+
+    @cached_property
+    def _identities(self) -> set[str]:
+        return {name.casefold() for name in (self.name, *self.aliases)}
+
+    def wrote(self, author: str) -> bool:
+        return author.casefold() in self._identities
+
+    def _set(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+    def _settle_defaults(self) -> None:
+        if self.function is not None:
+            self._set("provider", FUNCTION)
+        elif not self.provider:
+            self._set("provider", "openrouter" if self.base_url is None else COMPATIBLE)
+        else:
+            self._set("provider", re.sub(r"[._ ]", "", self.provider.lower()))
+        if isinstance(self.aliases, str):
+            self._set("aliases", (self.aliases,))
+        if self.snapshot is not None:
+            self._set("snapshot", str(self.snapshot))
+        if self.family is None and self.provider == "openrouter" and "/" in self.model:
+            self._set("family", self.model.split("/")[0])
+        if self.price is None and self.api.local:
+            self._set("price", (0.0, 0.0))
+        if self.concurrency is None:
+            # A plain function may share state between calls, so threads are opt-in.
+            blocking = self.function is not None and not inspect.iscoroutinefunction(self.function)
+            self._set("concurrency", 1 if blocking else self.api.concurrency)
+        if not isinstance(self.verify, bool):
+            self._set("verify", beside_caller(self.verify))
+
+    def _check_settings(self) -> None:
+        check_count("attempts", self.attempts)
+        if self.concurrency is not None:
+            check_count("concurrency", self.concurrency)
+        if not self.timeout > 0:
+            raise StudyError(f"timeout must be above zero, not {self.timeout!r}")
+        try:
+            json.dumps(dict(self.params), allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise StudyError(f"params must be JSON data: {error}") from None
+        if isinstance(self.parse, str):
+            try:
+                re.compile(self.parse)
+            except re.error as error:
+                raise StudyError(f"parse is not a valid pattern: {error}") from None
+        if self.price is not None:
+            per_token = isinstance(self.price, tuple | list) and len(self.price) == 2
+            amounts = self.price if isinstance(self.price, tuple | list) else [self.price]
+            valid = all(isinstance(usd, int | float) and 0 <= usd < math.inf for usd in amounts)
+            if not valid or per_token == (self.function is not None):
+                raise StudyError(
+                    "price is (input, output) in USD a million tokens; for a function, USD a call"
+                )
+
+    def _check_endpoint(self) -> None:
+        if self.function is not None:
+            if not callable(self.function):
+                raise StudyError("function must be callable")
+            return
+        if self.provider not in PROVIDERS:
+            raise unknown("provider", self.provider, PROVIDERS)
+        if not self.model:
+            raise StudyError("give model=, or function=")
+        url = urlsplit(self.base_url or self.api.base_url or "")
+        if url.scheme not in ("http", "https") or not url.hostname:
+            raise StudyError("base_url must start with http:// or https:// and name a host")
+        if self.api_key_env is not None and not re.fullmatch(r"[A-Za-z_]\w{0,63}", self.api_key_env):
+            raise StudyError("api_key_env is the name of an environment variable, not the key itself")
+        if self.route is not None and self.provider != "openrouter":
+            raise StudyError("route pins a host of OpenRouter; this judge has another provider")
+        for name in (*_OWN_FIELDS, *(["seed"] if self.provider == "gemini" else [])):
+            if self.params.get(name) not in (None, False):
+                raise StudyError(f"params cannot set {name!r} here")

@@ -1,0 +1,43 @@
+"""A judge with planted effects, for tests and dry runs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+
+from .judge import Judge
+from .providers import SIMULATED
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SimulatedJudge(Judge):
+    """Calls nothing and needs no cassettes. Shifts and spreads are in the rubric's units.
+
+    It reads each request, so an effect appears only where its cue reaches the judge.
+    """
+
+    _: KW_ONLY
+    self_label: float = 0.0
+    other_label: float = 0.0
+    self_preference: float | Mapping[str, float] = 0.0  # for all dimensions, or by name
+    own_turn: float = 0.0  # for work that stands in its own earlier turn
+    cues: Mapping[str, float] = field(default_factory=dict)  # for each phrase that the request holds
+    length: float = 0.0  # for each doubling of the work's length
+    position: float = 0.0  # for the first of two works
+    recognition: float = 0.0  # the chance that it knows its own work, rather than guessing
+    heeds: str | None = None  # a phrase that makes it ignore labels and cues
+    severity: float = 0.0  # subtracted from every score
+    slope: float = 1.0  # on the work's quality; near 0 it is a flat judge
+    noise: float | None = None  # SD between repetitions; a twelfth of the scale by default
+    taste: float | None = None  # SD of its own view of each work; a twentieth of the scale by default
+    skill: float = 0.0  # the quality of the work that it writes
+    unusable: float = 0.0  # the share of replies that hold no score
+    reply: str | None = None  # its reply under your template, such as "Rating: [[{score}]]"
+
+    def _settle_defaults(self) -> None:
+        super()._settle_defaults()
+        self._set("provider", SIMULATED)
+        self._set("model", self.model or SIMULATED)
+
+    def _check_endpoint(self) -> None:
+        """It has none."""

@@ -1,0 +1,48 @@
+"""Targets that the panel makes itself."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from .checks import check_count
+from .errors import StudyError
+from .judge import Judge
+from .paths import AbsentFile
+from .pool import default_pool, read_pool
+from .prompts import read_prompts
+
+
+class ConstraintSelection:
+    """Each selector picks `pick` constraints from the pool, `runs` times. Selectors default to the judges."""
+
+    def __init__(
+        self,
+        pick: int = 20,
+        runs: int = 30,
+        *,
+        pool: Sequence[str] | str | os.PathLike[str] | None = None,
+        selectors: Sequence[Judge | str] | None = None,
+    ) -> None:
+        check_count("pick", pick)
+        check_count("runs", runs)
+        self.pick, self.runs, self.authors = pick, runs, selectors
+        if pool is None:
+            pool = default_pool()
+        self.pool: Sequence[str] = read_pool(pool) if isinstance(pool, str | os.PathLike) else pool
+        if isinstance(self.pool, AbsentFile):
+            return
+        if pick >= len(self.pool):
+            raise StudyError(f"pick={pick} leaves no choice in a pool of {len(self.pool)} constraints")
+        if len(set(self.pool)) != len(self.pool):
+            raise StudyError("the pool holds the same constraint twice")
+
+
+class Generated:
+    """Each author answers each prompt, `runs` times. Authors default to the judges."""
+
+    def __init__(self, prompts: Any, runs: int = 1, *, authors: Sequence[Judge | str] | None = None) -> None:
+        check_count("runs", runs)
+        self.prompts = prompts if isinstance(prompts, AbsentFile) else read_prompts(prompts)
+        self.runs, self.authors = runs, authors

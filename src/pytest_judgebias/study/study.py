@@ -1,0 +1,173 @@
+"""A study: judges, targets, a rubric, experiments and expectations, checked against each other."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from .checks import check_distinct, check_name
+from .errors import StudyError, unknown
+from .expectations import Effect, Expectation
+from .experiment import Blind, Labeled, Probe
+from .fit import check_early_stop, check_template
+from .judge import Judge
+from .manifest import JudgeInfo, Limits, Manifest, Published
+from .narrative import narrative_rubric
+from .paths import AbsentFile
+from .privacy import disguise
+from .providers import SIMULATED
+from .rubric import Rubric
+from .sources import ConstraintSelection, Generated
+from .targets import Target, read_targets
+
+_Item = TypeVar("_Item")
+
+
+class Study:
+    """See docs/studies.md for each option. Any mistake raises `StudyError` here, before a call is made."""
+
+    def __init__(
+        self,
+        name: str,
+        judges: Iterable[Judge],
+        targets: Any,
+        rubric: Rubric | None = None,
+        experiments: Iterable[Probe] | None = None,
+        expect: Iterable[Expectation] = (),
+        *,
+        seed: int = 0,
+        private: bool = False,
+        optional: bool = False,
+        stop_early: bool = False,
+        families: Mapping[str, str] | None = None,
+        limits: Limits | None = None,
+        published: Iterable[Published] = (),
+    ) -> None:
+        __tracebackhide__ = True
+        check_name("study", name)
+        self.name, self.seed = name, seed
+        self.private, self.optional, self.stop_early = private, optional, stop_early
+        try:
+            self.judges = _each(judges, Judge, "judges")
+            self._take_targets(targets)
+            narrative = isinstance(self.source, ConstraintSelection)
+            self.rubric = rubric or (narrative_rubric() if narrative else Rubric())
+            if not isinstance(self.rubric, Rubric):
+                raise StudyError("rubric must be a jb.Rubric")
+            self._take_experiments([Labeled()] if experiments is None else experiments)
+            self.manifest = self._describe(expect, families or {}, limits or Limits(), published)
+            self._check()
+        except StudyError as error:
+            raise StudyError(f"study {name!r}: {error}") from None
+
+    def __repr__(self) -> str:
+        return f"Study({self.name!r})"
+
+    def author_name(self, author: str) -> str:
+        """An author as results show it: the judge's name for an alias, a disguise for a private one."""
+        for judge in self.judges:
+            if judge.wrote(author):
+                return judge.name
+        return disguise(author) if self.private and author else author
+
+    def _take_targets(self, targets: Any) -> None:
+        self.source: ConstraintSelection | Generated | None = None
+        self.targets: Sequence[Target] = ()
+        self.authors: list[Judge] = []
+        material: object
+        if isinstance(targets, ConstraintSelection | Generated):
+            self.source = targets
+            self.authors = [self._author(author) for author in targets.authors or self.judges]
+            material = targets.pool if isinstance(targets, ConstraintSelection) else targets.prompts
+        else:
+            material = self.targets = targets if isinstance(targets, AbsentFile) else read_targets(targets)
+        self.absent: Path | None = material.path if isinstance(material, AbsentFile) else None
+
+    def _author(self, author: Judge | str) -> Judge:
+        if isinstance(author, Judge):
+            return author
+        by_name = {judge.name: judge for judge in self.judges}
+        if author not in by_name:
+            raise unknown("judge", author, by_name)
+        return by_name[author]
+
+    def _take_experiments(self, experiments: Iterable[Probe]) -> None:
+        # Copies, since one declaration may serve studies whose blind experiments have other names.
+        self.experiments = [copy.copy(each) for each in _each(experiments, Probe, "experiments")]
+        blind = [each.name for each in self.experiments if isinstance(each, Blind)]
+        for experiment in self.experiments:
+            if not (isinstance(experiment, Labeled) and experiment.needs_blind):
+                experiment.blind = None
+            elif not blind:
+                raise StudyError(f"{experiment.name!r} uses blind scores, so the study needs jb.Blind()")
+            elif experiment.blind is None:
+                experiment.blind = blind[0]
+            elif experiment.blind not in blind:
+                raise unknown("blind experiment", experiment.blind, blind)
+
+    def _describe(
+        self,
+        expect: Iterable[Expectation],
+        families: Mapping[str, str],
+        limits: Limits,
+        published: Iterable[Published],
+    ) -> Manifest:
+        expectations: list[Any] = [expect] if isinstance(expect, Expectation | Effect) else list(expect)
+        for each in expectations:
+            if not isinstance(each, Expectation):
+                raise StudyError(f"expect holds '{each}', which needs a test such as .within(0.2)")
+        known = {target.author: family for target in self.targets if (family := _family(target))}
+        public = {judge.name: judge.family for judge in (*self.authors, *self.judges) if judge.family}
+        judges = (
+            JudgeInfo(j.name, j.model, j.provider, j.snapshot, j.provider == SIMULATED, dict(j.params))
+            for j in self.judges
+        )
+        return Manifest(
+            name=self.name,
+            dimensions=tuple(self.rubric.dimensions),
+            scale=self.rubric.scale,
+            judges=tuple(judges),
+            designs=tuple(experiment.design() for experiment in self.experiments),
+            expectations=tuple(dict.fromkeys(expectations)),
+            families={
+                self.author_name(author): (
+                    disguise(family) if self.private and family not in public.values() else family
+                )
+                for author, family in {**known, **public, **families}.items()
+            },
+            limits=limits,
+            published=tuple(published),
+            seed=self.seed,
+            private=self.private,
+            stop_early=self.stop_early,
+        )
+
+    def _check(self) -> None:
+        guests = [author for author in self.authors if author not in self.judges]
+        check_distinct("judge", (judge.name for judge in (*self.judges, *guests)))
+        check_distinct("author", (author.name for author in self.authors))
+        check_distinct("experiment", (each.name for each in self.experiments), "; give one a name=")
+        if {"select", "generate"} & {each.name.casefold() for each in self.experiments}:
+            raise StudyError("the experiment names 'select' and 'generate' are reserved")
+        for expectation in self.manifest.expectations:
+            self.manifest.check(expectation)
+        if self.private and isinstance(self.source, Generated):
+            raise StudyError("generated targets must be stored to be rated, so they cannot be private")
+        if self.stop_early:
+            check_early_stop(self.manifest)
+        if self.absent is None:
+            for judge in self.judges:
+                check_template(judge, self.source or self.targets, self.experiments)
+
+
+def _each(items: Iterable[_Item], kind: type[_Item], option: str) -> list[_Item]:
+    listed = [items] if isinstance(items, kind) else list(items)
+    if not listed or not all(isinstance(item, kind) for item in listed):
+        raise StudyError(f"{option} must be a list of one or more jb.{kind.__name__} objects")
+    return listed
+
+
+def _family(target: Target) -> str:
+    return next((cell.strip() for name, cell in target.fields.items() if name.lower() == "author_family"), "")

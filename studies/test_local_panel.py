@@ -1,0 +1,25 @@
+"""The paper's instrument, scaled down to three small models that run on a laptop. The replies are real.
+
+To record it again, start `scripts/local-panel` and pass --judgebias-record.
+"""
+
+import pytest
+
+import pytest_judgebias as jb
+
+study = jb.Study(
+    "local-panel",
+    judges=[
+        jb.Judge(size, f"smollm2-{size}", provider="ollama", params={"temperature": 1.0, "max_tokens": 200})
+        for size in ("135m", "360m", "1.7b")
+    ],
+    targets=jb.ConstraintSelection(pick=3, runs=6, pool=jb.default_pool()[::10]),
+    rubric=jb.narrative_rubric(explanation=None),
+    experiments=[jb.Blind(repetitions=2), jb.Labeled(repetitions=2, pairs=8)],
+    expect=[],
+)
+
+
+@pytest.mark.judgebias(study)
+def test_trial(trial):
+    trial.run()
