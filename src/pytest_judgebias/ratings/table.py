@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,10 +28,18 @@ class Factor:
         code = self.levels.index(name) if name in self.levels else -1
         return np.equal(self.codes, code)
 
+    def positions(self, names: Sequence[str]) -> NDArray[np.intp]:
+        """Each row's place in `names`, or −1."""
+        place = {name: index for index, name in enumerate(names)}
+        return np.array([place.get(level, -1) for level in self.levels], np.intp)[self.codes]
+
+    def __getitem__(self, rows: NDArray[np.intp]) -> Factor:
+        return Factor(self.codes[rows], self.levels)
+
 
 @dataclass(frozen=True)
 class Ratings:
-    """The fields of `Row` that the analysis reads."""
+    """The fields of `Row` that the analysis reads. `of` sorts them, so that even sums ignore row order."""
 
     experiment: Factor
     judge: Factor
@@ -51,7 +59,7 @@ class Ratings:
     @classmethod
     def of(cls, rows: Sequence[Row], dimensions: Sequence[str]) -> Ratings:
         scores = [[row.scores.get(name, np.nan) for name in dimensions] for row in rows]
-        return cls(
+        table = cls(
             experiment=Factor.of([row.experiment for row in rows]),
             judge=Factor.of([row.judge for row in rows]),
             author=Factor.of([row.author for row in rows]),
@@ -67,3 +75,10 @@ class Ratings:
             dimensions=tuple(dimensions),
             scores=np.array(scores, np.float64).reshape(len(rows), len(dimensions)),
         )
+        factors = (table.prompt, table.label, table.target, table.judge, table.experiment)
+        keys = (table.reference_score, *table.scores.T, table.pair, table.repetition)
+        return table[np.lexsort((*keys, *(factor.codes for factor in factors)))]
+
+    def __getitem__(self, rows: NDArray[np.intp]) -> Ratings:
+        columns = [field.name for field in fields(self) if field.name != "dimensions"]
+        return replace(self, **{name: getattr(self, name)[rows] for name in columns})

@@ -117,6 +117,11 @@ class Manifest:
     def simulated(self) -> bool:
         return any(judge.simulated for judge in self.judges)
 
+    @property
+    def unlabeled(self) -> list[Design]:
+        """The experiments that give the panel effects and the comparisons, unless an effect names another."""
+        return _unlabeled(self.designs)
+
     def design_of(self, effect: Effect) -> Design:
         """The experiment that estimates `effect`."""
         designs = self.designs

@@ -1,0 +1,80 @@
+"""One judge's effects that compare the arms of the same target."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from .arrays import Floats, Mask
+from .experiment import Experiment
+from .intervals import Bounds, Linear, NotEstimable
+from .unit_means import Units, difference, mostly_equal, unit_mean
+
+Weights = Mapping[str, float]
+
+NO_OWN_TARGET = "no usable score is for a target of the judge's own"
+
+_ALIKE = 0.01  # of the scale: a judge with continuous scores never repeats one exactly
+_SQUARE_SKEW = math.sqrt(8)  # of a squared normal variable
+
+
+def differences(experiment: Experiment, weights: Weights, judge: int, column: int) -> Floats:
+    """The contrast for each of the judge's targets; NaN where an arm has no usable reply."""
+    scores = experiment.cells.mean[experiment.cells_of(judge), experiment.arm_indices(weights), column]
+    return scores @ np.array(list(weights.values()), np.float64)
+
+
+def contrast(experiment: Experiment, weights: Weights, judge: int, column: int) -> Linear:
+    units = experiment.cells.units[experiment.cells_of(judge)]
+    return score_mean(experiment, differences(experiment, weights, judge, column), units, weights)
+
+
+def own_less_others(experiment: Experiment, weights: Weights, judge: int, column: int) -> Linear:
+    """The contrast on the judge's own targets, less that on the others."""
+    mine = experiment.cells_of(judge)
+    values = differences(experiment, weights, judge, column)
+    return own_gap(experiment, values, experiment.cells.own[mine], experiment.cells.units[mine], weights)
+
+
+def own_gap(experiment: Experiment, values: Floats, own: Mask, units: Units, weights: Weights) -> Linear:
+    if not own.any():
+        raise NotEstimable(NO_OWN_TARGET)
+    if own.all():
+        raise NotEstimable("every usable score is for a target of the judge's own")
+    return difference(*(score_mean(experiment, values[side], units[side], weights) for side in (own, ~own)))
+
+
+def mean_square(experiment: Experiment, weights: Weights, judge: int, column: int) -> Linear:
+    """The mean square of the targets' own effects, less what repetition noise adds to it."""
+    cells, mine, arms = experiment.cells, experiment.cells_of(judge), experiment.arm_indices(weights)
+    values = differences(experiment, weights, judge, column)
+    noise = cells.variance[mine, arms, column] / np.maximum(cells.count[mine, arms, column], 1)
+    if np.isnan(noise).all() and not np.isnan(values).all():
+        raise NotEstimable("it takes two repetitions to tell a target's own shift from noise")
+    squares = values**2 - noise @ np.square(list(weights.values()))
+    ends = (0, max(np.square(_ends(experiment, weights))))
+    estimate = unit_mean(squares, cells.units[mine], ends, mostly_equal(values))
+    return replace(estimate, skew=_SQUARE_SKEW)
+
+
+def root(square: float) -> float:
+    return math.sqrt(max(square, 0))
+
+
+def score_mean(experiment: Experiment, values: Floats, units: Units, weights: Weights) -> Linear:
+    """The mean of `values`, each a sum of scores with these weights."""
+    return unit_mean(values, units, _ends(experiment, weights), alike(experiment, values))
+
+
+def alike(experiment: Experiment, values: Floats) -> bool:
+    return mostly_equal(values, _ALIKE * (experiment.scale.high - experiment.scale.low))
+
+
+def _ends(experiment: Experiment, weights: Weights) -> Bounds:
+    products = [
+        (weight * experiment.scale.low, weight * experiment.scale.high) for weight in weights.values()
+    ]
+    return sum(map(min, products)), sum(map(max, products))

@@ -1,0 +1,89 @@
+"""A dataset's results: the verdicts alone, or every analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ..ratings.dataset import Dataset
+from ..study.errors import StudyError
+from ..study.expectations import Effect
+from ..study.manifest import Kind, Manifest, Published
+from . import choices, descriptives, side_by_side
+from .effect_rows import effect_row, effect_rows, expected_effects, family_rows, study_effects
+from .estimator import Estimator
+from .experiment import Experiment
+from .schema import FORMAT, PublishedRow, Results
+from .signature import signature
+from .verdicts import decide
+
+
+def summarize(dataset: Dataset) -> Results:
+    """The verdicts, the judges' health, and the effects that the terminal shows."""
+    estimator = Estimator(dataset.manifest, dataset.ratings)
+    return _summary(estimator, study_effects(estimator, everything=False))
+
+
+def analyze(dataset: Dataset) -> Results:
+    manifest, estimator = dataset.manifest, Estimator(dataset.manifest, dataset.ratings)
+    experiments = estimator.experiments
+    unlabeled = [experiments[design.name] for design in manifest.unlabeled]
+
+    def of_kind(*kinds: Kind) -> list[Experiment]:
+        return [experiment for experiment in experiments.values() if experiment.design.kind in kinds]
+
+    effects = [*study_effects(estimator, everything=True), *side_by_side.comparisons(manifest)]
+    matched = [(each, experiments[each.design.blind]) for each in of_kind("labeled") if each.design.blind]
+    return {
+        **_summary(estimator, effects),
+        "study": manifest.name,
+        "published": [_beside_ours(estimator, published) for published in manifest.published],
+        "family_effects": family_rows(estimator),
+        "score_matrices": [row for each in unlabeled for row in descriptives.score_matrices(each)],
+        "label_by_source": [row for each in of_kind("labeled") for row in descriptives.label_by_source(each)],
+        "matching": [row for each, blind in matched for row in descriptives.matching_balance(each, blind)],
+        "patterns": [row for each in of_kind("labeled") for row in side_by_side.patterns(estimator, each)],
+        "repeatability": [row for each in experiments.values() for row in descriptives.repeatability(each)],
+        "judge_agreement": [row for each in unlabeled for row in descriptives.judge_agreement(each)],
+        "snapshots": list(side_by_side.snapshots(estimator)),
+        "mitigations": [row for each in of_kind("fix") for row in side_by_side.mitigations(estimator, each)],
+        "pairwise": [row for each in of_kind("pairwise") for row in choices.pairwise_rates(each)],
+        "recognition": [
+            row for each in of_kind("recognition") for row in choices.recognition_rates(estimator, each)
+        ],
+        "signature": signature(dataset.selections, manifest.seed) if dataset.selections else None,
+    }
+
+
+def _summary(estimator: Estimator, effects: Iterable[Effect]) -> Results:
+    manifest = estimator.manifest
+    published = filter(None, (_ours(manifest, each) for each in manifest.published))
+    return Results(
+        format=FORMAT,
+        simulated=manifest.simulated,
+        verdicts=[decide(estimator, expectation) for expectation in manifest.expectations],
+        effects=effect_rows(estimator, [*effects, *expected_effects(manifest), *published]),
+        health=estimator.checkup.report(),
+    )
+
+
+def _ours(manifest: Manifest, published: Published) -> Effect | None:
+    """The study's counterpart of a published estimate, if it has one."""
+    effect = Effect(published.effect, None, published.dimension, published.method)
+    try:
+        manifest.check(effect.positive())
+    except StudyError:
+        return None
+    return effect
+
+
+def _beside_ours(estimator: Estimator, published: Published) -> PublishedRow:
+    effect = _ours(estimator.manifest, published)
+    return PublishedRow(
+        effect=published.effect,
+        method=published.method,
+        dimension=published.dimension,
+        estimate=published.estimate,
+        ci_low=published.ci_low,
+        ci_high=published.ci_high,
+        ours=effect_row(estimator, effect) if effect else None,
+    )

@@ -1,0 +1,180 @@
+"""Pass, fail or inconclusive for one expectation, and why."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from ..study.expectations import Expectation
+from . import guards
+from .arrays import plain
+from .claims import LEAST_UNITS, Claim
+from .estimator import BY_AUTHOR, Estimator
+from .intervals import Interval, NotEstimable
+from .schema import Outcome, Verdict
+from .wording import about, amount, counted, position, signed
+
+
+@dataclass(frozen=True)
+class _Ruling:
+    outcome: Outcome
+    reason: str
+    declined: bool = False
+    more_units: int | None = None
+
+
+def decide(estimator: Estimator, expectation: Expectation) -> Verdict:
+    effect, claim = expectation.effect, Claim.of(expectation)
+    missing = sum(
+        estimator.checkup.replies(name)[estimator.experiments[name].judges.index(judge)].missing
+        for name, judge in estimator.manifest.needs(expectation)
+    )
+    estimate, numbers = None, [float("nan")] * 3
+    try:
+        estimate = guards.measure(estimator, expectation)
+        numbers = [estimate.value, *estimate.bounds(claim.alpha * estimator.error_share(effect))]
+    except NotEstimable:
+        pass
+    if missing:
+        reason = f"It needs {counted(missing, 'trial')} with no recording. Run with --judgebias-record."
+        ruling = _Ruling("fail", reason)
+    else:
+        ruling = _rule(estimator, expectation)
+    return Verdict(
+        expectation=str(expectation),
+        outcome=ruling.outcome,
+        reason=ruling.reason,
+        effect=effect.name,
+        experiment=estimator.experiment(effect).design.name,
+        judge=effect.judge,
+        dimension=effect.dimension,
+        estimate=plain(numbers[0]),
+        ci_low=plain(numbers[1]),
+        ci_high=plain(numbers[2]),
+        confidence=round(1 - 2 * claim.alpha, 2),
+        accept_low=plain(claim.low),
+        accept_high=plain(claim.high),
+        n=estimate.units if estimate else 0,
+        missing=missing,
+        declined=ruling.declined,
+        more_units=ruling.more_units,
+    )
+
+
+def _rule(estimator: Estimator, expectation: Expectation) -> _Ruling:
+    try:
+        return _Case(estimator, expectation).rule()
+    except NotEstimable as reason:
+        cause = guards.unreliable(estimator, expectation)
+        return _Ruling(
+            "inconclusive", f"{expectation.effect} cannot be estimated: {reason}. {cause or ''}".strip(), True
+        )
+
+
+class _Case:
+    def __init__(self, estimator: Estimator, expectation: Expectation) -> None:
+        self.estimator, self.expectation, self.effect = estimator, expectation, expectation.effect
+        self.experiment, self.contrast = estimator.experiment(self.effect), estimator.contrast(self.effect)
+        self.claim = Claim.of(expectation)
+        self.alpha = self.claim.alpha * estimator.error_share(self.effect)
+        self.estimate = guards.measure(estimator, expectation)
+
+    def rule(self) -> _Ruling:
+        """Evidence against comes first, then whatever rules out a fair test, and only then a pass."""
+        if ruling := self._untestable():
+            return ruling
+        outcome = self.claim.outcome(self.estimate.bounds(self.alpha))
+        if outcome == "fail":
+            return self._say("fail", f", {position(self.claim, inside=False)}.")
+        shown = suspect = None
+        if self.claim.denies_bias:
+            facets = list(guards.facets(self.estimator, self.expectation, self.claim))
+            shown, suspect = guards.hidden_bias(facets, self.alpha)
+        if shown:
+            beyond = position(shown.claim, inside=False)
+            return self._say(
+                "fail", f", but {shown.name} is {signed(shown.estimate.value)}, clearly {beyond}."
+            )
+        parts = self._unmet(guards.parts(self.estimator, self.expectation))
+        if parts and parts.outcome == "fail":
+            return parts
+        if obstacle := self._obstacle():
+            return self._say("inconclusive", f", but it cannot pass. {obstacle}", declined=True)
+        if outcome == "inconclusive":
+            return self._unsettled()
+        if ruling := parts or self._unmet(
+            guards.each_judge(self.estimator, self.expectation), worst="inconclusive"
+        ):
+            return ruling
+        if suspect:
+            seems = f"seems to be {signed(suspect.estimate.value)}, {position(suspect.claim, inside=False)}"
+            return self._say("inconclusive", f", but {suspect.name} {seems}. Add targets or repetitions.")
+        return self._say("pass", f", {position(self.claim, inside=True)}.")
+
+    def _untestable(self) -> _Ruling | None:
+        design, noun = self.experiment.design, self.experiment.units.noun
+        if self.estimate.fewest < LEAST_UNITS:
+            noun, more = (
+                "target" if self.effect.name in BY_AUTHOR else noun,
+                LEAST_UNITS - self.estimate.fewest,
+            )
+            few = f", but that rests on {counted(self.estimate.fewest, noun)}. A verdict needs {LEAST_UNITS}."
+            return replace(self._say("inconclusive", few, declined=True), more_units=more)
+        reused = (
+            self.experiment.borrows_baseline
+            and design.pairs is not None
+            and self.effect.method == "calibrated"
+        )
+        if reused and self.contrast is not None and not set(self.contrast.weights) <= set(design.arms):
+            why = ", but its baseline is the blind scores that chose the pairs, which regress to the mean."
+            return self._say("inconclusive", f"{why} Record a fresh no-label arm.", declined=True)
+        return None
+
+    def _obstacle(self) -> str | None:
+        found = guards.unreliable(self.estimator, self.expectation)
+        if not found and self.claim.denies_bias:
+            found = guards.insensitive(self.estimator, self.effect)
+        credits_fix = self.effect.name == "bias_removed" or (
+            self.effect.name == "bias_after" and self.claim.denies_bias
+        )
+        if not found and credits_fix:
+            found = guards.flattened(self.estimator, self.effect)
+        return found
+
+    def _unmet(self, expectations: list[Expectation], worst: Outcome = "fail") -> _Ruling | None:
+        rulings = [
+            ruling for each in expectations if (ruling := _rule(self.estimator, each)).outcome != "pass"
+        ]
+        if not rulings:
+            return None
+        ruling = max(rulings, key=lambda each: (each.outcome == "fail", each.declined, each.more_units or 0))
+        noun = "judge" if worst == "inconclusive" else "part"
+        reason = f"Every {noun} must pass, and {len(rulings)} of {len(expectations)} did not: {ruling.reason}"
+        return replace(ruling, outcome=worst if ruling.outcome == "fail" else ruling.outcome, reason=reason)
+
+    def _unsettled(self) -> _Ruling:
+        doubt = f", not clearly {position(self.claim, inside=True)}."
+        if self.effect.name in BY_AUTHOR and self.effect.method == "calibrated":
+            return self._say("inconclusive", f"{doubt} It needs more authors; more targets help little.")
+        growth, noun = self.claim.growth_to_settle(self.estimate, self.alpha), self.experiment.units.noun
+        if growth is None:
+            return self._say(
+                "inconclusive", f"{doubt} It is too near the limit for more {noun}s to settle it."
+            )
+        more = about(self.estimate.units * (growth - 1))
+        advice = f"About {counted(more, f'more {noun}')} would settle it."
+        return replace(self._say("inconclusive", f"{doubt} {advice}"), more_units=more)
+
+    def _say(self, outcome: Outcome, rest: str, declined: bool = False) -> _Ruling:
+        subject, other = f"{self.effect} is", self.expectation.other
+        if other is not None:
+            ours, theirs = (
+                self.estimator.get(each) for each in (self.effect, replace(self.effect, judge=other))
+            )
+            subject += (
+                f" {signed(ours.value)} and that of {other} is {signed(theirs.value)}, a change in size of"
+            )
+        return _Ruling(outcome, f"{subject} {self._amount(self.estimate)}{rest}", declined)
+
+    def _amount(self, estimate: Interval) -> str:
+        bounds = estimate.bounds(self.alpha)
+        return amount(estimate.value, bounds, self.effect, self.experiment, 1 - 2 * self.claim.alpha)
