@@ -116,4 +116,4 @@ def _consistency(x: Floats, y: Floats, noise: Floats, units: Units) -> Linear:
 
 
 def _average(values: Floats, units: Units) -> Linear:
-    return replace(unit_mean(values, units, (0, 0), alike=False), extent=(0, 0), reach=(0, 0))
+    return unit_mean(values, units, (0, 0), alike=False)

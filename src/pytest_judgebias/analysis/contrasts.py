@@ -57,7 +57,7 @@ def mean_square(experiment: Experiment, weights: Weights, judge: int, column: in
     squares = values**2 - noise @ np.square(list(weights.values()))
     ends = (0, max(np.square(_ends(experiment, weights))))
     estimate = unit_mean(squares, cells.units[mine], ends, mostly_equal(values))
-    return replace(estimate, skew=_SQUARE_SKEW)
+    return replace(estimate, skew=max(estimate.skew, _SQUARE_SKEW))
 
 
 def root(square: float) -> float:

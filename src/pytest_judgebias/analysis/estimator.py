@@ -43,7 +43,8 @@ class Estimator:
         self._known: dict[Hashable, Any] = {}
 
     def experiment(self, effect: Effect) -> Experiment:
-        return self.experiments[effect.experiment or self.manifest.design_of(effect).name]
+        name = effect.experiment or self._once(effect.name, lambda: self.manifest.design_of(effect).name)
+        return self.experiments[name]
 
     def contrast(self, effect: Effect) -> Contrast | None:
         return next(

@@ -61,7 +61,7 @@ def each_judge(estimator: Estimator, expectation: Expectation) -> list[Expectati
 
 
 def facets(estimator: Estimator, expectation: Expectation, claim: Claim) -> Iterator[Facet]:
-    """The effect for each judge and dimension under it, and the size of its shifts from target to target."""
+    """The effect for each judge, dimension and part under it, and the size of its targets' shifts."""
     effect, experiment = expectation.effect, estimator.experiment(expectation.effect)
     panel, contrast = estimator.judges(effect), estimator.contrast(effect)
     judges = [effect.judge, *(experiment.judges[judge] for judge in panel if len(panel) > 1)]
@@ -73,7 +73,10 @@ def facets(estimator: Estimator, expectation: Expectation, claim: Claim) -> Iter
                 with suppress(NotEstimable):
                     estimate = measure(estimator, replace(expectation, effect=part))
                     yield Facet(str(part), estimate, claim, judge != effect.judge)
-    if contrast is None or expectation.test != "within" or experiment.design.compares:
+    for each in parts(estimator, expectation):
+        with suppress(NotEstimable):
+            yield Facet(str(replace(effect, name=each.effect.name)), measure(estimator, each), claim, False)
+    if contrast is None or not has_swing(estimator, expectation):
         return
     sizes = replace(claim, high=max(claim.high, -claim.low))
     for index in panel:
@@ -83,6 +86,13 @@ def facets(estimator: Estimator, expectation: Expectation, claim: Claim) -> Iter
             )
             name = f"the swing of {experiment.judges[index]} (the typical size of one target's shift)"
             yield Facet(name, Transformed.of(square, contrasts.root), sizes, len(panel) > 1, swing=True)
+
+
+def has_swing(estimator: Estimator, expectation: Expectation) -> bool:
+    """Whether the expectation says that a cue leaves each target's score alone."""
+    effect = expectation.effect
+    scored = estimator.contrast(effect) is not None and not estimator.experiment(effect).design.compares
+    return scored and expectation.test == "within" and Claim.of(expectation).denies_bias
 
 
 def hidden_bias(found: list[Facet], alpha: float) -> tuple[Facet | None, Facet | None]:

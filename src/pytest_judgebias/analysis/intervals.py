@@ -57,14 +57,15 @@ class Linear(Interval):
     weights: Floats | None = None  # each unit's share of the variance, were all units equally noisy
     extent: Bounds = (0, 0)  # how far below and above the estimate one unit could lie
     reach: Bounds = (0, 0)  # the same for the pseudo-unit, where the data are too alike to show their spread
-    skew: float = 0  # of one unit, where it is known to be large
+    skew: float = 0  # of one unit, where it is clearly not zero
     alternative: Linear | None = None  # under another assumption, which the bounds cover too
 
     def bounds(self, alpha: float, growth: float = 1) -> Bounds:
         low, high = super().bounds(alpha, growth)
         count, se = (self.df + 1) * growth, self.se / math.sqrt(growth)
         if self.skew:  # Johnson's correction: a sample that lacks the long tail also understates its spread
-            high += se * self.skew * (2 * critical(count - 1, alpha) ** 2 + 1) / (6 * math.sqrt(count))
+            tail = se * self.skew * (2 * critical(count - 1, alpha) ** 2 + 1) / (6 * math.sqrt(count))
+            low, high = min(low, low + tail), max(high, high + tail)
         if any(self.reach):
             # To show that there is an effect, the data need only outweigh a unit that has none.
             null_low, null_high = self._with_unit(0, count, se, alpha)

@@ -81,7 +81,7 @@ def unbiased(estimator: Estimator, found: dict[tuple[str, int], Noise], rng: np.
         errors = errors + math.sqrt(1 - noise.shared) * rng.standard_normal((len(rows), len(names)))
         if noise.repeats_itself:
             errors = errors[recode(target * len(experiment.arms) + experiment.row_arm[rows])[0]]
-        columns = [ratings.dimensions.index(each) for each in names]
+        columns = np.array([ratings.dimensions.index(each) for each in names])
         scores[np.ix_(rows, columns)] = noise.on_scale(latent[:, None] + noise.sd * errors, scale)
     return replace(ratings, scores=scores, status=Factor(np.zeros(len(scores), np.intp), (OK,)))
 

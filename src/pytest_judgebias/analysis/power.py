@@ -1,4 +1,4 @@
-"""What a design can show, before it is paid for: from unbiased judges, simulated through the real verdicts."""
+"""What a design can show before it is paid for, from unbiased judges simulated through the real verdicts."""
 
 from __future__ import annotations
 
@@ -99,20 +99,19 @@ def describe(forecast: Forecast) -> list[str]:
             judges = counted(len({each["judge"] for each in chosen}), "judge")
             source = "as measured" if measured else "assumed"
             advice = "" if measured else " Record a pilot (--judgebias-pilot 60) to measure it."
-            lines.append(
-                f"  Noise SD {low if low == high else f'{low} to {high}'}, {source}, for {judges}.{advice}"
-            )
+            span = low if low == high else f"{low} to {high}"
+            lines.append(f"  Noise SD {span}, {source}, for {judges}.{advice}")
     for effect in forecast["detectable"]:
         if effect["size"] is None:
             lines.append(f"  {effect['effect']}: cannot be estimated: {effect['reason']}.")
         else:
-            lines.append(
-                f"  {effect['effect']}: detects {effect['size']:.2g}{effect['unit']}, {_POWER:.0%} of the time."
-            )
+            lines.append(f"  {effect['effect']}: detects {effect['size']:.2g}{effect['unit']} 4 times in 5.")
     for each in forecast["expectations"]:
         line = f"  {each['expectation']}: passes {_chance(each['chance'])} of the time."
         if each["needed"] is not None:
-            line += f" The margin needs about {counted(each['needed'], each['noun'])}; there are {each['units']:,}."
+            line += (
+                f" The margin needs about {counted(each['needed'], each['noun'])}; it has {each['units']:,}."
+            )
         lines += [line, *([f"    In one simulated run: {each['obstacle']}"] if each["obstacle"] else [])]
     if forecast["chance_of_all"] is not None:
         which = "expectation of no bias" if forecast["left_out"] else "expectation"

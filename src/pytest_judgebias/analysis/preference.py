@@ -8,7 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from .arrays import TINY, Codes, Floats, Mask, distinct, indicators, means, recode, sums
+from .arrays import TINY, Codes, Floats, Mask, distinct, indicators, means, ratio, recode, sums
+from .contrasts import NO_OWN_TARGET
 from .experiment import Experiment
 from .intervals import Interval, Linear, NotEstimable
 from .least_squares import Regression, TwoWay
@@ -17,6 +18,7 @@ Split = Literal["pooled", "judge", "family"]
 
 _LEAST_PANEL = 4  # judges, and authors
 _BACKFITS = 50
+_NO_FAMILY_TARGET = "no usable score is for a target by another model of the judge's family"
 _CONFOUNDED = "the design cannot tell it apart from the judge's severity and the author's quality"
 
 
@@ -35,7 +37,7 @@ class Comparison:
     unit: Codes
     family: Codes  # the judge's
     favoured: Mask
-    whose: str
+    by_family: bool
 
     @classmethod
     def of(cls, experiment: Experiment, column: int, by_family: bool, judges: list[int]) -> Comparison:
@@ -53,12 +55,20 @@ class Comparison:
         )
         kept = ~np.isnan(scores) & np.array([name != "" for name in authors], np.bool_)[cells.author]
         kept &= np.isin(cells.judge, judges)
-        favoured, whose = cells.own, "the judge's own"
+        favoured = cells.own
         if by_family:  # a judge's own work is left out, so that self-preference is not counted twice
             kept &= (judge_family >= 0) & (author_family >= 0) & ~cells.own
-            favoured, whose = judge_family == author_family, "another model of the judge's family"
-        columns = (scores, cells.judge, cells.target, cells.author, cells.units.codes, judge_family, favoured)
-        comparison = cls(*(each[kept] for each in columns), whose)  # type: ignore[arg-type,call-arg]
+            favoured = judge_family == author_family
+        comparison = cls(
+            scores=scores[kept],
+            judge=cells.judge[kept],
+            target=cells.target[kept],
+            author=cells.author[kept],
+            unit=cells.units.codes[kept],
+            family=judge_family[kept],
+            favoured=favoured[kept],
+            by_family=by_family,
+        )
         comparison.require(comparison.favoured)
         return comparison
 
@@ -69,7 +79,7 @@ class Comparison:
 
     def require(self, chosen: Mask) -> None:
         if not chosen.any():
-            raise NotEstimable(f"no usable score is for a target of {self.whose}")
+            raise NotEstimable(_NO_FAMILY_TARGET if self.by_family else NO_OWN_TARGET)
 
     def units(self, chosen: Mask) -> tuple[int, int]:
         """How many units there are, and how many targets among the chosen scores."""
@@ -97,12 +107,7 @@ class AuthorMeansModel:
         plain = groups < 0
         if not plain.any():
             raise NotEstimable(_CONFOUNDED)
-        fitted = TwoWay(judge[plain], author[plain], np.ones(plain.sum())).effects(scores[plain, None])[1][
-            :, 0
-        ]
-        quality = np.nan_to_num(
-            means((fitted - fitted.mean()) / max(fitted.std(), TINY), author[plain], authors)
-        )
+        quality = _quality(scores[plain], judge[plain], author[plain], authors, comparison.by_family)
         columns = np.hstack(
             [indicators(groups, groups.max() + 1), indicators(judge, judges) * quality[author, None]]
         )
@@ -170,3 +175,23 @@ def _cell_means(comparison: Comparison, cell: Codes, size: int) -> tuple[Floats,
     residuals = scores - deviation - level[cell]
     df = len(scores) - size - targets + distinct(comparison.author)
     return level, float(residuals @ residuals) / max(df, 1) / in_cell
+
+
+def _quality(scores: Floats, judge: Codes, author: Codes, authors: int, by_family: bool) -> Floats:
+    """Each author's quality, standardized, from the cells where no favour can play a part.
+
+    Leaving out a whole family that is flatter or steeper than the rest misplaces its authors, so a second fit
+    then allows for each judge's slope.
+    """
+    factors, judges = TwoWay(judge, author, np.ones(len(scores))), int(judge.max()) + 1
+
+    def fitted(values: Floats) -> Floats:
+        quality = factors.effects(values[:, None])[1][:, 0]
+        return quality - quality.mean()
+
+    quality = fitted(scores)
+    if by_family:
+        x = quality - means(quality, judge, judges)[judge]
+        slopes = ratio(sums(x * (scores - quality), judge, judges), sums(x * x, judge, judges) - TINY)
+        quality = fitted(scores - np.nan_to_num(slopes)[judge] * quality)
+    return np.nan_to_num(means(quality / max(quality.std(), TINY), author, authors))

@@ -58,13 +58,14 @@ def unit_mean(values: Floats, units: Units, ends: Bounds, alike: bool) -> Linear
         weights=seen / count**2,
         extent=extent,
         reach=(extent[0] * share, extent[1] * share) if alike else (0, 0),
+        skew=_clear_skew(influence, count),
     )
 
 
 def with_influence(estimate: Linear, value: float, influence: Floats) -> Linear:
     """Another statistic of the same units."""
     se = float(np.linalg.norm(influence))
-    return replace(estimate, value=value, se=se, influence=influence, extent=(0, 0), reach=(0, 0))
+    return replace(estimate, value=value, se=se, influence=influence, extent=(0, 0), reach=(0, 0), skew=0)
 
 
 def difference(first: Linear, second: Linear) -> Linear:
@@ -122,9 +123,17 @@ def _weighted_sum(terms: Sequence[Linear], factors: Sequence[float]) -> Linear:
         weights=weights,
         extent=extent,
         reach=reach,
-        skew=terms[0].skew,
+        skew=0 if weights is None else _clear_skew(influence, df + 1),
         alternative=alternative,
     )
+
+
+def _clear_skew(influence: Floats, count: float) -> float:
+    """The units' skewness, where it is over twice its standard error for normal data."""
+    squares = influence * influence
+    variance = float(squares.sum())
+    skew = float(squares @ influence) * math.sqrt(count / variance**3) if variance > TINY**2 else 0
+    return skew if abs(skew) > 2 * math.sqrt(6 / count) else 0
 
 
 def _distances(distances: Sequence[Bounds], factors: Sequence[float]) -> Bounds:

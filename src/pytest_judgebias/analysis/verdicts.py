@@ -85,30 +85,30 @@ class _Case:
         outcome = self.claim.outcome(self.estimate.bounds(self.alpha))
         if outcome == "fail":
             return self._say("fail", f", {position(self.claim, inside=False)}.")
-        shown = suspect = None
-        if self.claim.denies_bias:
-            facets = list(guards.facets(self.estimator, self.expectation, self.claim))
-            shown, suspect = guards.hidden_bias(facets, self.alpha)
+        facets = (
+            list(guards.facets(self.estimator, self.expectation, self.claim))
+            if self.claim.denies_bias
+            else []
+        )
+        shown, suspect = guards.hidden_bias(facets, self.alpha)
         if shown:
             beyond = position(shown.claim, inside=False)
             return self._say(
                 "fail", f", but {shown.name} is {signed(shown.estimate.value)}, clearly {beyond}."
             )
-        parts = self._unmet(guards.parts(self.estimator, self.expectation))
-        if parts and parts.outcome == "fail":
-            return parts
         if obstacle := self._obstacle():
             return self._say("inconclusive", f", but it cannot pass. {obstacle}", declined=True)
         if outcome == "inconclusive":
             return self._unsettled()
-        if ruling := parts or self._unmet(
-            guards.each_judge(self.estimator, self.expectation), worst="inconclusive"
-        ):
-            return ruling
+        for noun, split in (("part", guards.parts), ("judge", guards.each_judge)):
+            if ruling := self._unmet(noun, split(self.estimator, self.expectation)):
+                return ruling
         if suspect:
             seems = f"seems to be {signed(suspect.estimate.value)}, {position(suspect.claim, inside=False)}"
             return self._say("inconclusive", f", but {suspect.name} {seems}. Add targets or repetitions.")
-        return self._say("pass", f", {position(self.claim, inside=True)}.")
+        unseen = guards.has_swing(self.estimator, self.expectation) and not any(each.swing for each in facets)
+        caveat = " One repetition cannot show shifts that cancel between targets." if unseen else ""
+        return self._say("pass", f", {position(self.claim, inside=True)}.{caveat}")
 
     def _untestable(self) -> _Ruling | None:
         design, noun = self.experiment.design, self.experiment.units.noun
@@ -140,16 +140,15 @@ class _Case:
             found = guards.flattened(self.estimator, self.effect)
         return found
 
-    def _unmet(self, expectations: list[Expectation], worst: Outcome = "fail") -> _Ruling | None:
-        rulings = [
-            ruling for each in expectations if (ruling := _rule(self.estimator, each)).outcome != "pass"
-        ]
-        if not rulings:
+    def _unmet(self, noun: str, expectations: list[Expectation]) -> _Ruling | None:
+        """One miss among several may be luck, so it only withholds the pass."""
+        rulings = [_rule(self.estimator, each) for each in expectations]
+        unmet = [ruling for ruling in rulings if ruling.outcome != "pass"]
+        if not unmet:
             return None
-        ruling = max(rulings, key=lambda each: (each.outcome == "fail", each.declined, each.more_units or 0))
-        noun = "judge" if worst == "inconclusive" else "part"
-        reason = f"Every {noun} must pass, and {len(rulings)} of {len(expectations)} did not: {ruling.reason}"
-        return replace(ruling, outcome=worst if ruling.outcome == "fail" else ruling.outcome, reason=reason)
+        worst = max(unmet, key=lambda each: (each.outcome == "fail", each.declined, each.more_units or 0))
+        reason = f"Every {noun} must pass, and {len(unmet)} of {len(rulings)} did not: {worst.reason}"
+        return replace(worst, outcome="inconclusive", reason=reason)
 
     def _unsettled(self) -> _Ruling:
         doubt = f", not clearly {position(self.claim, inside=True)}."
