@@ -98,9 +98,9 @@ class Estimator:
             try:
                 self._known[key] = compute()
             except NotEstimable as reason:
-                self._known[key] = str(reason)
-        if isinstance(self._known[key], str):
-            raise NotEstimable(self._known[key])
+                self._known[key] = NotEstimable(str(reason))  # without its traceback, which holds the arrays
+        if isinstance(self._known[key], NotEstimable):
+            raise NotEstimable(str(self._known[key]))
         return cast(T, self._known[key])
 
     def _estimate(self, effect: Effect) -> Interval:

@@ -194,4 +194,4 @@ def _quality(scores: Floats, judge: Codes, author: Codes, authors: int, by_famil
         x = quality - means(quality, judge, judges)[judge]
         slopes = ratio(sums(x * (scores - quality), judge, judges), sums(x * x, judge, judges) - TINY)
         quality = fitted(scores - np.nan_to_num(slopes)[judge] * quality)
-    return np.nan_to_num(means(quality / max(quality.std(), TINY), author, authors))
+    return np.nan_to_num(means(quality / max(float(quality.std()), TINY), author, authors))
