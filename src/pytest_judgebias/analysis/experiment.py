@@ -53,7 +53,8 @@ class Experiment:
         self.judges = tuple(judge.name for judge in manifest.judges)
         self.scale = _CHOICE_SCALE if design.compares else manifest.scale
         self.dimensions = (AVERAGE,) if design.compares else (AVERAGE, *manifest.dimensions)
-        self.borrows_baseline = design.blind is not None and NO_LABEL not in design.arms
+        needs_baseline = any(NO_LABEL in contrast.weights for contrast in design.contrasts)
+        self.borrows_baseline = needs_baseline and NO_LABEL not in design.arms
         self.arms = (*design.arms, NO_LABEL) if self.borrows_baseline else design.arms
         self.row_judge = ratings.judge.positions(self.judges)
         self.row_arm = ratings.label.positions(self.arms)

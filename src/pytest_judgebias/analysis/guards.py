@@ -102,7 +102,7 @@ def hidden_bias(found: list[Facet], alpha: float) -> tuple[Facet | None, Facet |
     """
     found = [facet for facet in found if facet.estimate.fewest >= LEAST_UNITS]
     suspect = None
-    for facet in sorted(found, key=lambda facet: -abs(facet.estimate.value)):
+    for facet in sorted(found, key=lambda facet: (facet.swing, -abs(facet.estimate.value))):
         if facet.claim.low < facet.estimate.value < facet.claim.high:
             continue
         if facet.claim.outcome(facet.estimate.bounds(alpha / len(found))) == "fail":

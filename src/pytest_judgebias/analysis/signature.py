@@ -64,9 +64,9 @@ def vote(labels: NDArray[np.int16], neighbours: Codes) -> NDArray[np.int16]:
     """The commonest label among the neighbours, for each column of `labels`. A tie goes to the nearer."""
     votes = [labels[neighbour] for neighbour in neighbours.T]
     winner: NDArray[np.int16] = votes[0].copy()
-    most = np.zeros(labels.shape, np.int8)
+    most = np.zeros(winner.shape, np.int8)
     for rank, candidate in enumerate(votes):
-        count = np.ones(labels.shape, np.int8)
+        count = np.ones(winner.shape, np.int8)
         for other in votes[rank + 1 :]:
             count += candidate == other
         winner += (candidate - winner) * (count > most)
