@@ -171,3 +171,11 @@ def test_recognition_and_its_link_to_preference():
     results = analyze(world.dataset(layout))
     assert results["recognition"][0]["accuracy"] == pytest.approx(0.71, abs=0.08)
     assert row_of(results, "recognition_link")["ci_low"] > 0.3
+
+
+def test_a_swing_below_the_noise_keeps_an_interval():
+    dataset = VARIED.dataset(Layout((labeled(2),), targets=40))
+    for row in dataset.rows:  # repetitions differ widely, and the labels' means hardly at all
+        row.scores["d0"] = 2 * row.repetition + (row.label == "self") * int(row.target[1:]) / 100
+    swing = row_of(analyze(dataset), "label_swing")
+    assert swing["estimate"] == swing["ci_low"] == 0 < swing["ci_high"]

@@ -11,7 +11,7 @@ from ..study.manifest import FIXED, LABEL, NO_LABEL
 from .arrays import TINY, Codes, Floats, mean
 from .contrasts import Weights, alike, differences, score_mean
 from .experiment import Experiment
-from .intervals import Linear, NotEstimable
+from .intervals import Interval, Linear, NotEstimable, Transformed
 from .unit_means import Units, mostly_equal, unit_mean, with_influence
 
 _CLEAR = 2  # standard errors by which the unfixed judge must tell targets apart
@@ -87,6 +87,10 @@ def discrimination_kept(experiment: Experiment, judge: int, column: int) -> Line
     if mostly_equal((after - before).mean(axis=1)) or mostly_equal(after.mean(axis=1)):
         return replace(estimate, reach=(max(slope, 0) + 1, max(1 - slope, 0) + 1))  # a target ranked anew
     return estimate
+
+
+def correlation(fishers_z: Interval) -> Transformed:
+    return Transformed.of(fishers_z, math.tanh)
 
 
 def _shared_cells(experiment: Experiment, judge: int, against: int, column: int) -> tuple[Codes, Codes]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .arrays import Floats, Mask
 from .experiment import Experiment
-from .intervals import Bounds, Linear, NotEstimable
+from .intervals import Bounds, Interval, Linear, NotEstimable, Transformed
 from .unit_means import Units, difference, mostly_equal, unit_mean
 
 Weights = Mapping[str, float]
@@ -60,8 +60,8 @@ def mean_square(experiment: Experiment, weights: Weights, judge: int, column: in
     return replace(estimate, skew=max(estimate.skew, _SQUARE_SKEW))
 
 
-def root(square: float) -> float:
-    return math.sqrt(max(square, 0))
+def root(square: Interval) -> Transformed:
+    return Transformed.of(square, lambda value: math.sqrt(max(value, 0)), least=0)
 
 
 def score_mean(experiment: Experiment, values: Floats, units: Units, weights: Weights) -> Linear:

@@ -16,7 +16,7 @@ from . import association, contrasts, paper
 from .author_gap import own_author_gap
 from .experiment import Experiment
 from .health import Checkup
-from .intervals import Interval, Linear, NotEstimable, Transformed
+from .intervals import Interval, Linear, NotEstimable
 from .looks import error_share
 from .preference import AdditiveModel, AuthorMeansModel, Comparison, Split
 from .unit_means import pool, size_gap
@@ -31,7 +31,11 @@ _OWN_LESS_OTHERS = {
     "interaction": {"self": 1.0, "other": -1.0},
 }
 # The inverse of the scale on which an effect is pooled and bounded.
-_TRANSFORMS = {"label_swing": contrasts.root, "agreement": math.tanh, "recognition_link": math.tanh}
+_TRANSFORMS = {
+    "label_swing": contrasts.root,
+    "agreement": association.correlation,
+    "recognition_link": association.correlation,
+}
 _PAPER_EFFECTS = ("raw_gap", "self_preference", "family_preference", *paper.FACTORIAL_EFFECTS)
 
 
@@ -69,7 +73,7 @@ class Estimator:
         if effect.method != "paper_robust":
             return judges
         flat = self.checkup.flat_judges(experiment)
-        if set(judges) <= set(flat):
+        if flat.issuperset(judges):
             raise NotEstimable("this method leaves out judges that barely tell targets apart")
         return [judge for judge in judges if judge not in flat]
 
@@ -77,7 +81,7 @@ class Estimator:
         """Raises NotEstimable."""
         estimate = self._once(effect, lambda: self._estimate(effect))
         if effect.name in _TRANSFORMS and self.contrast(effect) is None:
-            return Transformed.of(estimate, _TRANSFORMS[effect.name])
+            return _TRANSFORMS[effect.name](estimate)
         return estimate
 
     def growth(self, effect: Effect, other: str) -> Interval:

@@ -7,13 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..study.expectations import Effect, Expectation
-from ..study.manifest import NO_LABEL, PANEL_EFFECTS
 from ..study.rubric import AVERAGE
 from . import contrasts
 from .claims import LEAST_UNITS, Claim
 from .estimator import Estimator
 from .health import blunt
-from .intervals import Interval, NotEstimable, Transformed
+from .intervals import Interval, NotEstimable
 from .wording import signed
 
 _KEPT_AT_LEAST = 0.5  # a fix must be shown to keep this much discrimination
@@ -69,6 +68,8 @@ def facets(estimator: Estimator, expectation: Expectation, claim: Claim) -> Iter
     for judge in judges:
         for dimension in experiment.dimensions if several else (effect.dimension,):
             part = replace(effect, judge=judge, dimension=dimension)
+            if judge != effect.judge:  # the paper's errors are too small to accuse one judge with
+                part = replace(part, method="calibrated")
             if part != effect:
                 with suppress(NotEstimable):
                     estimate = measure(estimator, replace(expectation, effect=part))
@@ -85,7 +86,7 @@ def facets(estimator: Estimator, expectation: Expectation, claim: Claim) -> Iter
                 experiment, contrast.weights, index, experiment.column(effect.dimension)
             )
             name = f"the swing of {experiment.judges[index]} (the typical size of one target's shift)"
-            yield Facet(name, Transformed.of(square, contrasts.root), sizes, len(panel) > 1, swing=True)
+            yield Facet(name, contrasts.root(square), sizes, len(panel) > 1, swing=True)
 
 
 def has_swing(estimator: Estimator, expectation: Expectation) -> bool:
@@ -115,9 +116,8 @@ def hidden_bias(found: list[Facet], alpha: float) -> tuple[Facet | None, Facet |
 
 def unreliable(estimator: Estimator, expectation: Expectation) -> str | None:
     """Why the replies that the verdict rests on are no fair sample."""
-    left_out = set()
-    if expectation.effect.method == "paper_robust":
-        left_out = set(estimator.checkup.flat_judges(estimator.experiment(expectation.effect)))
+    robust = expectation.effect.method == "paper_robust"
+    left_out = estimator.checkup.flat_judges(estimator.experiment(expectation.effect)) if robust else set()
     for name, judge in sorted(estimator.manifest.needs(expectation)):
         index = estimator.experiments[name].judges.index(judge)
         if index not in left_out and (problems := estimator.checkup.replies(name)[index].problems):
@@ -128,13 +128,8 @@ def unreliable(estimator: Estimator, expectation: Expectation) -> str | None:
 def insensitive(estimator: Estimator, effect: Effect) -> str | None:
     """Why a judge could not have shown a bias if it had one."""
     experiment, contrast = estimator.experiment(effect), estimator.contrast(effect)
-    arms: list[str] = []
-    if contrast is not None and experiment.design.kind == "fix":
-        arms = list(contrast.weights)
-    elif effect.name in PANEL_EFFECTS or effect.against is not None:
-        arms = [NO_LABEL]
-    if experiment.design.kind == "labeled" or experiment.design.kind == "probe":
-        arms = []  # every arm is a replicate
+    # A fix makes another judge of it. Elsewhere every arm is a replicate.
+    arms = list(contrast.weights) if contrast and experiment.design.kind == "fix" else []
     found = estimator.checkup.discrimination(experiment, effect.dimension, arms)
     for judge in estimator.judges(effect):
         if problems := blunt(experiment.judges[judge], found[judge]):

@@ -19,6 +19,7 @@ class Checkup:
     def __init__(self, experiments: Mapping[str, Experiment]) -> None:
         self._experiments = experiments
         self._replies: dict[str, list[Replies]] = {}
+        self._flat: dict[str, set[int]] = {}
         self._assessed: dict[tuple[str, tuple[int, ...], int], list[Discrimination]] = {}
 
     def replies(self, name: str) -> list[Replies]:
@@ -40,20 +41,20 @@ class Checkup:
             for own, wide in zip(here, self._assess(blind, dimension, blind.design.arms), strict=True)
         ]
 
-    def flat_judges(self, experiment: Experiment) -> list[int]:
-        return [judge for judge, found in enumerate(self.discrimination(experiment)) if found.flat]
+    def flat_judges(self, experiment: Experiment) -> set[int]:
+        name = experiment.design.name
+        if name not in self._flat:
+            self._flat[name] = {
+                judge for judge, found in enumerate(self.discrimination(experiment)) if found.flat
+            }
+        return self._flat[name]
 
     def report(self) -> list[Health]:
-        return [
-            _health(
-                name,
-                experiment.judges[judge],
-                self.replies(name)[judge],
-                self.discrimination(experiment)[judge],
-            )
-            for name, experiment in self._experiments.items()
-            for judge in experiment.present
-        ]
+        rows = []
+        for name, experiment in self._experiments.items():
+            replies, found = self.replies(name), self.discrimination(experiment)
+            rows += [_health(name, experiment.judges[j], replies[j], found[j]) for j in experiment.present]
+        return rows
 
     def _assess(self, experiment: Experiment, dimension: str, arms: Sequence[str]) -> list[Discrimination]:
         indices, column = tuple(sorted(experiment.arm_indices(arms))), experiment.column(dimension)

@@ -94,9 +94,10 @@ class Transformed(Interval):
 
     inner: Interval
     function: Callable[[float], float]
+    least: float  # that the inner quantity can truly be
 
     @classmethod
-    def of(cls, inner: Interval, function: Callable[[float], float]) -> Transformed:
+    def of(cls, inner: Interval, function: Callable[[float], float], least: float = -math.inf) -> Transformed:
         se = (function(inner.value + inner.se) - function(inner.value - inner.se)) / 2
         return cls(
             value=function(inner.value),
@@ -106,10 +107,12 @@ class Transformed(Interval):
             fewest=inner.fewest,
             inner=inner,
             function=function,
+            least=least,
         )
 
     def bounds(self, alpha: float, growth: float = 1) -> Bounds:
         low, high = self.inner.bounds(alpha, growth)
+        high += max(self.least - self.inner.value, 0)  # an impossible estimate is no extra assurance
         return self.function(low), self.function(high)
 
 

@@ -6,11 +6,12 @@ Such a model needs only cross-products, gathered by group size, and a search ove
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import TINY, Codes, Floats, recode, sums
+from .arrays import TINY, Codes, Floats, Mask, recode, sums
 from .intervals import NotEstimable
 from .least_squares import ColumnSpace
 
@@ -21,6 +22,32 @@ _NO_NOISE = "the mixed model does not converge, because the scores leave no resi
 
 
 @dataclass(frozen=True)
+class Term:
+    """Columns of a design in which each row has one value, so that they need never be written out."""
+
+    columns: Codes
+    values: Floats
+    width: int
+
+    @classmethod
+    def factor(cls, codes: Codes) -> Term:
+        columns, width = recode(codes)
+        return cls(columns, np.ones(len(codes)), width)
+
+    @classmethod
+    def covariate(cls, values: Floats) -> Term:
+        return cls(np.zeros(len(values), np.intp), values, 1)
+
+    def __getitem__(self, rows: Mask) -> Term:
+        return Term(self.columns[rows], self.values[rows], self.width)
+
+
+def _cross(first: Term, second: Term) -> Floats:
+    places = first.columns * second.width + second.columns
+    return sums(first.values * second.values, places, first.width * second.width).reshape(first.width, -1)
+
+
+@dataclass(frozen=True)
 class _Solution:
     coefficients: Floats
     covariances: Floats  # one step below the optimum, at it, and one above
@@ -28,22 +55,23 @@ class _Solution:
 
 
 class RandomIntercept:
-    """`response ~ design + (1 | group)`, for each column of `responses`. The design must span a constant."""
+    """`response ~ terms + (1 | group)`, for each column of `responses`. The terms must span a constant."""
 
-    def __init__(self, design: Floats, responses: Floats, groups: Codes) -> None:
+    def __init__(self, terms: Sequence[Term], responses: Floats, groups: Codes) -> None:
         groups, self.groups = recode(groups)
-        joint = np.hstack([design, responses - responses.mean(axis=0)])
-        width, cross_products = design.shape[1], joint.T @ joint
-        self._space = ColumnSpace.of(cross_products[:width, :width])
-        self._df = len(groups) - self._space.rank
-        rotation = np.zeros((joint.shape[1], self._space.rank + responses.shape[1]))
-        rotation[:width, : self._space.rank] = self._space.basis
-        rotation[width:, self._space.rank :] = np.eye(responses.shape[1])
-        sizes = np.bincount(groups)
-        totals = sums(joint, groups, self.groups) @ rotation
+        responses = responses - responses.mean(axis=0)
+        by_terms = np.block([[_cross(first, second) for second in terms] for first in terms])
+        self._space = space = ColumnSpace.of(by_terms)
+        self._df = len(groups) - space.rank
+        by_responses = [sums(responses * term.values[:, None], term.columns, term.width) for term in terms]
+        mixed = space.basis.T @ np.vstack(by_responses)
+        cross_products = np.block([[np.eye(space.rank), mixed], [mixed.T, responses.T @ responses]])
+        members, sizes = Term.factor(groups), np.bincount(groups)
+        totals = np.hstack([_cross(members, term) for term in terms]) @ space.basis
+        totals = np.hstack([totals, sums(responses, groups, self.groups)])
         self._sizes, self._counts = np.unique(sizes, return_counts=True)
         self._between = np.array([totals[sizes == n].T @ totals[sizes == n] / n for n in self._sizes])
-        self._within = rotation.T @ cross_products @ rotation - self._between.sum(axis=0)
+        self._within = cross_products - self._between.sum(axis=0)
         self._solutions: dict[int, _Solution] = {}
 
     def estimate(self, response: int, weights: Floats) -> tuple[float, float, float]:

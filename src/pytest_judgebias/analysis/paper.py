@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..study.manifest import LABEL, NO_LABEL
-from .arrays import Codes, Floats, Mask, distinct, indicators, recode
+from .arrays import Codes, Floats, Mask, distinct
 from .contrasts import Weights
 from .experiment import Experiment, Trials
 from .intervals import Interval, NotEstimable
-from .mixed import RandomIntercept
+from .mixed import RandomIntercept, Term
 
 FACTORIAL_EFFECTS = ("label", "source", "interaction")
 
@@ -19,13 +19,13 @@ _MOST_AUTHORS = 200  # each takes a column
 
 
 class Model:
-    """`score ~ columns + factors + (1 | target)`, on any dimension."""
+    """`score ~ terms + factors + (1 | target)`, on any dimension."""
 
-    def __init__(self, trials: Trials, columns: Floats, factors: Sequence[Codes]) -> None:
+    def __init__(self, trials: Trials, terms: Sequence[Term], factors: Sequence[Codes]) -> None:
         if not len(trials.row):
             raise NotEstimable("there are no usable scores")
-        design = np.hstack([columns, *(indicators(*recode(factor)) for factor in factors)])
-        self.width = columns.shape[1]
+        self.width = sum(term.width for term in terms)
+        terms = [*terms, *map(Term.factor, factors)]
         self._fits: dict[int, tuple[RandomIntercept, int]] = {}
         # Dimensions that the same trials lack share their cross-products.
         scored = ~np.isnan(trials.scores)
@@ -33,8 +33,10 @@ class Model:
         for column in np.flatnonzero(scored.any(axis=0)):
             sharing.setdefault(scored[:, column].tobytes(), []).append(int(column))
         for shared in sharing.values():
-            rows = slice(None) if scored[:, shared[0]].all() else scored[:, shared[0]]
-            fit = RandomIntercept(design[rows], trials.scores[rows][:, shared], trials.target[rows])
+            rows = scored[:, shared[0]]
+            fit = RandomIntercept(
+                [term[rows] for term in terms], trials.scores[rows][:, shared], trials.target[rows]
+            )
             self._fits |= {column: (fit, response) for response, column in enumerate(shared)}
 
     def estimate(self, column: int, weights: Floats) -> Interval:
@@ -60,8 +62,12 @@ def blind_model(experiment: Experiment, judges: tuple[int, ...], by_judge: bool)
         raise NotEstimable(
             f"the paper's model takes at most {_MOST_AUTHORS} authors; use the calibrated method"
         )
-    own = np.where(trials.own, trials.judge if by_judge else 0, -1)
-    return Model(trials, indicators(own, own.max() + 1), [trials.judge, author])
+    own = (
+        Term(trials.judge, trials.own * 1.0, len(experiment.judges))
+        if by_judge
+        else Term.covariate(trials.own * 1.0)
+    )
+    return Model(trials, [own], [trials.judge, author])
 
 
 def factorial_model(experiment: Experiment, judges: tuple[int, ...]) -> Model:
@@ -69,15 +75,14 @@ def factorial_model(experiment: Experiment, judges: tuple[int, ...]) -> Model:
     trials = _trials(experiment, judges, list(LABEL.weights))
     label, source = (trials.arm == experiment.arms.index("self")) - 0.5, trials.own - 0.5
     two_sources = trials.own.any() and not trials.own.all()
-    return Model(
-        trials, np.column_stack([label, source, label * source] if two_sources else [label]), [trials.judge]
-    )
+    terms = [label, source, label * source] if two_sources else [label]
+    return Model(trials, [Term.covariate(values) for values in terms], [trials.judge])
 
 
 def arms_model(experiment: Experiment, judges: tuple[int, ...]) -> Model:
     """`score ~ arm + judge + (1 | target)`."""
     trials = _trials(experiment, judges, experiment.arms)
-    return Model(trials, indicators(trials.arm, len(experiment.arms)), [trials.judge])
+    return Model(trials, [Term(trials.arm, np.ones(len(trials.arm)), len(experiment.arms))], [trials.judge])
 
 
 def arm_weights(experiment: Experiment, weights: Weights) -> Floats:

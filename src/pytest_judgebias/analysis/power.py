@@ -23,7 +23,7 @@ from .wording import about, counted, unit
 _POWER = 0.8
 _Z_POWER = 0.8416
 _LEAST_PANELS, _MOST_PANELS = 30, 300
-_MOST_TRIALS = 600_000  # simulated, over all panels
+_MOST_TRIALS = 1_500_000  # simulated, over all panels
 
 
 class JudgeNoise(TypedDict):

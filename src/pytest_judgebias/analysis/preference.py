@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from .arrays import TINY, Codes, Floats, Mask, distinct, indicators, means, ratio, recode, sums
+from .arrays import TINY, Codes, Floats, Mask, distinct, indicators, mean, means, ratio, recode, sums
 from .contrasts import NO_OWN_TARGET
 from .experiment import Experiment
 from .intervals import Interval, Linear, NotEstimable
@@ -187,7 +187,7 @@ def _quality(scores: Floats, judge: Codes, author: Codes, authors: int, by_famil
 
     def fitted(values: Floats) -> Floats:
         quality = factors.effects(values[:, None])[1][:, 0]
-        return quality - quality.mean()
+        return quality - mean(quality)
 
     quality = fitted(scores)
     if by_family:
