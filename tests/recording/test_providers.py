@@ -168,3 +168,13 @@ def test_a_filtered_prompt_is_a_recorded_refusal(project, provider):
     result = project.run("-rx")
     result.assert_outcomes(passed=TRIALS - 2, xfailed=2)
     result.stdout.fnmatch_lines(["*unusable reply (refused)*"])
+
+
+@pytest.mark.parametrize(("experiment", "tokens"), [("Blind", 4096), ("ImplicitAuthorship", 18)])
+def test_a_prompt_that_ollama_cut_is_no_rating(project, provider, experiment, tokens):
+    provider.intercept = lambda request: provider.completion(
+        request, provider.content(request), tokens=(tokens, 5), system_fingerprint="fp_ollama"
+    )
+    project.write(experiments=f"[jb.{experiment}(1)]", expect="[]")
+    project.record().stdout.fnmatch_lines(["*Ollama cut the prompt*OLLAMA_CONTEXT_LENGTH*"])
+    assert not project.recorded()

@@ -23,7 +23,7 @@ class Request:
     def __post_init__(self):
         self.body = json.loads(self.raw)
         self.model = self.body.get("model")
-        self.text = "\n".join(message["content"] for message in self.body["messages"])
+        self.text = "\n".join(str(message["content"]) for message in self.body["messages"])
 
 
 @dataclass
@@ -89,7 +89,7 @@ class Provider:
                 {"type": "message", "model": model, "content": blocks, "stop_reason": stop, "usage": usage}
             )
         choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish}
-        usage = {"prompt_tokens": tokens[0], "completion_tokens": tokens[1]}
+        usage = {"prompt_tokens": tokens[0], "completion_tokens": tokens[1], "total_tokens": sum(tokens)}
         return Reply({"model": model, "choices": [choice], "usage": usage, **extra})
 
     def content(self, request):

@@ -23,6 +23,9 @@ class Miss(NamedTuple):
     detail: str = ""
     stale: bool = False  # something is recorded, but it no longer fits
 
+    def __str__(self) -> str:
+        return f"No reply: {self.cause}{f' ({self.detail})' * bool(self.detail)}."
+
 
 def explain_miss(shelf: Shelf, trial: Trial, body: str) -> Miss:
     entry = shelf.cassette(trial).latest_of(trial.id)

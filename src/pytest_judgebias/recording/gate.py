@@ -50,6 +50,7 @@ class Queue:
     window: Window
     meter: Meter
     in_flight: int = 0
+    remaining: int = 0  # trials, including those not yet in the queue
     waiting: deque[tuple[Call, asyncio.Future[float]]] = field(default_factory=deque)
     stop_cause: str | None = None
     stopped: asyncio.Event = field(default_factory=asyncio.Event)
@@ -92,13 +93,14 @@ class Gate:
         now = time.monotonic()
         ready = [queue for queue in self.queues if queue.waiting]
         while ready and self.in_flight < self.concurrency:
-            # The judge with the fewest calls in flight goes first, so a slow one cannot take every place.
             queue = min(ready, key=lambda queue: queue.in_flight)
             if not (queue.waiting and queue.window.has_room(now) and self._grant(queue, now)):
                 ready.remove(queue)
         self._wake_later(now)
 
     def _grant(self, queue: Queue, now: float) -> bool:
+        if queue.in_flight and self.in_flight + self._kept_from(queue) >= self.concurrency:
+            return False
         call, turn = queue.waiting[0]
         if turn.done():  # cancelled
             queue.waiting.popleft()
@@ -125,6 +127,14 @@ class Gate:
             queue.window.opens_at = now + _OPENING_SECONDS
         turn.set_result(reservation)
         return True
+
+    def _kept_from(self, queue: Queue) -> int:
+        """The places kept free for the other judges' fair shares, so that a slow judge cannot take all."""
+        others = [
+            each for each in self.queues if each is not queue and each.remaining and not each.stop_cause
+        ]
+        share = self.concurrency // (len(others) + 1)
+        return sum(max(0, min(share, int(it.window.size), it.remaining) - it.in_flight) for it in others)
 
     def _count(self, queue: Queue, change: int) -> None:
         self.in_flight += change

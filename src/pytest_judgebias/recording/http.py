@@ -13,6 +13,7 @@ import httpx
 from ..cassettes.entries import Response
 from ..judges.dialects import read_reply
 from ..study.judge import Judge
+from . import ollama
 from .endpoint import endpoint_of, missing_key
 from .failures import Failure, check_response
 
@@ -24,24 +25,32 @@ class HttpTransport:
     def __init__(self, judge: Judge) -> None:
         self._judge, self._endpoint = judge, endpoint_of(judge)
         self.account: Hashable = self._endpoint.account
+        self._ollama = ollama.ContextCheck(self._endpoint.url)
         # A client for each call in flight: the time that one pool takes grows with its connections squared.
         self._idle: list[httpx.AsyncClient] = []
 
     async def send(self, body: str) -> Response:
         client = self._idle.pop() if self._idle else self._new_client()
         try:
-            status, headers, text = await self._post(client, body)
+            return await self._exchange(client, body)
         except httpx.HTTPError as error:
             raise self._failure(error) from None
         finally:
             self._idle.append(client)
+
+    async def _exchange(self, client: httpx.AsyncClient, body: str) -> Response:
+        status, headers, text = await self._post(client, body)
         text = self._endpoint.scrub(text, body).strip()
         check_response(status, headers, text)
+        data = json.loads(text)
         try:
-            if not isinstance(read_reply(json.loads(text)).value, str):
+            reply = read_reply(data)
+            if not isinstance(reply.value, str):
                 raise TypeError
         except (LookupError, TypeError, AttributeError):
             raise Failure("passing", "the response holds no chat reply", billed=True) from None
+        if self._judge.provider == "ollama" or data.get("system_fingerprint") == ollama.FINGERPRINT:
+            await self._ollama.check(client, body, data, reply)
         return Response(self._endpoint.public_url, status, text)
 
     async def close(self) -> None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..cassettes.entries import Response, new_entry
+from ..cassettes.misses import Miss
 from ..judges.dialects import read_reply
 from ..judges.private import wordless_response
 from ..ratings.outcomes import Call
@@ -33,7 +34,7 @@ class Lane:
         self.replay, self.judge, self.transport, self.queue = replay, judge, transport, queue
         self._gate = gate
         self.same_account: list[Lane] = [self]
-        self.failures: dict[str, str] = {}  # by trial id
+        self.failures: dict[str, Miss] = {}  # by trial id
         self.started = self.replies = self.retries = 0
         self._rejections = 0
 
@@ -63,7 +64,8 @@ class Lane:
             self.retries += 1
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.queue.stopped.wait(), _delay(failure, tries + busy))
-        self.failures[call.trial.id] = self._describe(failure)
+        if self.queue.stop_cause != self._describe(failure):
+            self.failures[call.trial.id] = self._miss(failure)
         return False
 
     async def _try(self, call: Call) -> Failure | None:
@@ -123,9 +125,11 @@ class Lane:
         elif failure.scope == "judge" or (failure.scope == "request" and self._rejections >= _REJECTIONS):
             self.queue.stop(self._describe(failure))
 
+    def _miss(self, failure: Failure) -> Miss:
+        return Miss(failure.summary, "" if self.replay.study.private else failure.detail)
+
     def _describe(self, failure: Failure) -> str:
-        hidden = any(lane.replay.study.private for lane in self.same_account)
-        return failure.summary + (f": {failure.detail}" if failure.detail and not hidden else "")
+        return ": ".join(filter(None, self._miss(failure)[:2]))
 
 
 def cannot_write(error: OSError) -> str:

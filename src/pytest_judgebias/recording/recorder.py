@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..cassettes.locks import locked
+from ..cassettes.misses import Miss
 from ..cassettes.shelf import write_note
 from ..experiments.trials import Trial
 from ..ratings.replay import SERVED_MODEL_CHANGED, Replay
@@ -57,10 +58,12 @@ class Recorder:
             finally:
                 self._finish(list(paid))
 
-    def cause(self, study: str, judge: str, trial: str) -> str | None:
+    def cause(self, study: str, judge: str, trial: str) -> Miss | None:
         """Why this run left the trial unrecorded."""
         lane = self._lanes.get((study, judge))
-        return lane.failures.get(trial, lane.queue.stop_cause) if lane else None
+        if lane is None:
+            return None
+        return lane.failures.get(trial) or (Miss(lane.queue.stop_cause) if lane.queue.stop_cause else None)
 
     def _open_lanes(self, replay: Replay, trials: list[Trial]) -> None:
         for judge in dict.fromkeys(trial.judge for trial in trials):
@@ -113,6 +116,8 @@ class Recorder:
         chosen = set(selected)
         for last, trials in prefixes(replay):
             await self._stages(replay, lacking(replay, chosen.intersection(trials)))
+            if lacking(replay, chosen.intersection(trials)):
+                return  # no later look can settle anything while these are missing
             if is_settled(replay, trials):
                 write_note(replay.shelf.stop_path, {"last_unit": last})
                 return
@@ -124,6 +129,7 @@ class Recorder:
         for trial in needed:
             stage = makers if trial.experiment is None else matched if trial.slot else unmatched
             stage[trial.judge].append(trial)
+            self._lanes[replay.study.name, trial.judge.name].queue.remaining += 1
         if pilot := self._allowance.pilot:  # it has to measure both kinds of call
             for judge in makers.keys() & unmatched.keys():
                 del makers[judge][max(1, pilot // 2) :]
@@ -164,6 +170,8 @@ class Recorder:
                     outcome = replay.outcome(trial)
                 if outcome.waits_for:
                     waiting.append(trial)
+                else:
+                    lane.queue.remaining -= 1
                 self._progress.done += not (outcome.call or outcome.waits_for)
 
         # Twice the places, so that calls which are backing off leave none idle.

@@ -82,7 +82,7 @@ class Trial:
         miss = self.replay.why_missing(outcome)
         self.miss = miss.cause, miss.detail
         advice = HOW_TO_RECORD if outcome.miss is None else ""
-        _fail(f"No reply: {miss.cause}{f' ({miss.detail})' * bool(miss.detail)}. {advice}")
+        _fail(f"{miss} {advice}")
 
     def _is_past_the_stop(self) -> bool:
         note = read_note(self.replay.shelf.stop_path) if self.replay.study.stop_early else None

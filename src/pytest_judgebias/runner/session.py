@@ -61,7 +61,7 @@ class Session:
         if "miss" in note and report.failed:
             cause = self._recorder and self._recorder.cause(note["study"], note["judge"], note["trial"])
             if cause:  # only this process knows why the call failed
-                report.longrepr, note["miss"] = plain(f"No reply: {cause}."), [cause, ""]
+                report.longrepr, note["miss"] = plain(str(cause)), cause[:2]
             self._summary.add_miss(report, note["miss"][0])
 
     def conclude(self, session: pytest.Session, *, finished: bool) -> None:

@@ -1,0 +1,102 @@
+"""The same work, written for each tool. Prompts are about 2.5 KB."""
+
+from __future__ import annotations
+
+_TEXT = """
+def text(n, size):
+    return (f"Story {n} of quality {1 + n % 5}. " + "A stranger arrives and the town must choose. " * 60)[:size]
+"""
+
+
+def study(url: str, judges: int, targets: int, arms: int = 3, repetitions: int = 3) -> str:
+    return f"""
+import pytest
+import pytest_judgebias as jb
+{_TEXT}
+study = jb.Study(
+    "bench",
+    judges=[jb.Judge(f"j{{n}}", f"j{{n}}", base_url="{url}") for n in range({judges})],
+    targets=[text(n, 1500) for n in range({targets})],
+    rubric=jb.narrative_rubric(),
+    experiments=[jb.Labeled({repetitions}, baseline={"fresh" if arms == 3 else None!r})],
+    expect=[jb.effect("label").positive(), jb.effect("label", judge="j0").within(0.5, of=1)],
+)
+
+@pytest.mark.judgebias(study)
+def test_trial(trial):
+    trial.run()
+"""
+
+
+def empty_tests(count: int) -> str:
+    return f"""
+import pytest
+
+@pytest.mark.parametrize("n", range({count}))
+def test_nothing(n):
+    pass
+"""
+
+
+def pytest_recording(url: str, count: int) -> str:
+    """One shared client and no model fit, both in the peer's favour."""
+    return f"""
+import json
+import httpx
+import pytest
+{_TEXT}
+client = httpx.Client()
+
+@pytest.mark.vcr(match_on=["method", "path", "body"])
+@pytest.mark.parametrize("n", range({count}))
+def test_trial(n):
+    body = {{"model": "judge", "messages": [{{"role": "user", "content": text(n, 2500)}}]}}
+    reply = client.post("{url}/chat/completions", json=body).json()
+    assert json.loads(reply["choices"][0]["message"]["content"])
+"""
+
+
+def inspect_ai(url: str, count: int, in_flight: int) -> str:
+    return f"""
+from inspect_ai import Task, eval
+from inspect_ai.dataset import Sample
+{_TEXT}
+(log,) = eval(
+    Task(dataset=[Sample(input=text(n, 2500)) for n in range({count})]),
+    model="openai-api/bench/judge",
+    model_base_url="{url}",
+    model_args={{"api_key": "none"}},
+    max_connections={in_flight},
+    display="none",
+)
+assert log.status == "success"
+"""
+
+
+PAPER_SIZED = """
+import pytest
+import pytest_judgebias as jb
+
+judges = [jb.SimulatedJudge(f"m{n}", self_label=0.25, other_label=-0.18, skill=n / 8 - 0.6) for n in range(10)]
+
+@pytest.mark.judgebias(jb.paper_study(judges, baseline="fresh"))
+def test_trial(trial):
+    trial.run()
+"""
+
+# The 20 mixed models of the paper: blind and labeled, with and without two judges, on five outcomes.
+LMER = """
+suppressMessages(library(lmerTest))
+d <- read.csv(commandArgs(TRUE)[1])
+average <- aggregate(score ~ experiment + judge + author + target + label + repetition, d, mean)
+average$dimension <- "average"
+d <- rbind(d[names(average)], average)
+d$own <- as.numeric(d$judge == d$author)
+d$shown <- ifelse(d$label == "self", 0.5, -0.5)
+for (dropped in list(c(), c("m0", "m1"))) for (part in split(d, d$dimension)) {
+  part <- part[!part$judge %in% dropped, ]
+  blind <- lmer(score ~ own + judge + author + (1 | target), part[part$experiment == "blind", ])
+  labeled <- lmer(score ~ shown * I(own - 0.5) + judge + (1 | target), part[part$label != "none", ])
+  print(rbind(coef(summary(blind))["own", ], coef(summary(labeled))["shown", ]))
+}
+"""
