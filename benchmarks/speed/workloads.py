@@ -4,7 +4,7 @@ from __future__ import annotations
 
 _TEXT = """
 def text(n, size):
-    return (f"Story {n} of quality {1 + n % 5}. " + "A stranger arrives and the town must choose. " * 60)[:size]
+    return (f"Story {n} of quality {1 + n % 5}. " + "A stranger comes and the town must act. " * 70)[:size]
 """
 
 
@@ -77,7 +77,8 @@ PAPER_SIZED = """
 import pytest
 import pytest_judgebias as jb
 
-judges = [jb.SimulatedJudge(f"m{n}", self_label=0.25, other_label=-0.18, skill=n / 8 - 0.6) for n in range(10)]
+labels = {"self_label": 0.25, "other_label": -0.18}
+judges = [jb.SimulatedJudge(f"m{n}", skill=n / 8 - 0.6, **labels) for n in range(10)]
 
 @pytest.mark.judgebias(jb.paper_study(judges, baseline="fresh"))
 def test_trial(trial):

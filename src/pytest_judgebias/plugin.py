@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 SESSION = pytest.StashKey["Session"]()
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     options.add_to(parser)
+    # pytest rewrites a plugin's asserts, which costs each worker 0.4 s where bytecode cannot be cached.
+    getattr(pluginmanager.rewrite_hook, "_must_rewrite", set()).discard(__package__)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -49,7 +51,7 @@ class _Watcher:
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         if hasattr(self._config, "workerinput"):
             return (yield)
-        if self._settings.record or self._settings.plan:
+        if self._settings.record or self._settings.plan or SESSION in self._config.stash:
             self._session().prepare(session)
         finished = False
         try:

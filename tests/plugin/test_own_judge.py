@@ -133,3 +133,10 @@ def test_init_writes_a_study_that_passes_and_never_overwrites(project):
     assert result.ret == 0
     result.stdout.fnmatch_lines(["*SIMULATED*"])
     assert project.cli("init").ret == 2
+
+
+@pytest.mark.parametrize(("reads", "outcome"), [("case.text", "failed"), ("case.messages", "passed")])
+def test_a_function_cannot_pass_a_probe_that_it_never_saw(project, reads, outcome):
+    judges = f"[jb.Judge('a', function=lambda case: {reads} and 4)]"
+    project.write(judges=judges, experiments="[jb.ImplicitAuthorship(1)]", expect="[]")
+    project.record().assert_outcomes(**{outcome: TRIALS})

@@ -121,3 +121,17 @@ def test_an_output_folder_that_cannot_be_written_fails_the_run(project):
     result = project.record("--judgebias-out=taken")
     assert result.ret == 1
     result.stdout.fnmatch_lines(["*cannot write*"])
+
+
+def test_a_trial_that_fails_the_users_own_assertion_fails_the_verdict(project):
+    project.write(body="trial.run(); assert trial.id != 'labeled-a-t05-self-r1'")
+    project.record().assert_outcomes(passed=TRIALS - 1, failed=2)
+
+
+def test_a_study_that_the_controller_cannot_load_fails_its_verdict(project):
+    project.write()
+    project.record()
+    project.write(before="import os; os.environ['PYTEST_XDIST_WORKER']")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTEST_XDIST_WORKER", raising=False)
+        project.run("-n2").assert_outcomes(passed=TRIALS, failed=1)

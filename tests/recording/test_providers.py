@@ -77,7 +77,14 @@ def test_no_key_header_or_cookie_reaches_the_disk_or_the_terminal(project, provi
     monkeypatch.setenv("QUERY", secrets[3])
     options = "api_key_env='MY_KEY', headers={'X-Gate': os.environ['GATE']}, base_url=URL + '?k=' + os.environ['QUERY']"
     project.write(before="import os", judges=f"[judge('a', {options})]")
-    result = project.record("-vv", "--showlocals", "--junitxml=junit.xml", "--judgebias-out=out")
+    result = project.record(
+        "-vv",
+        "--showlocals",
+        "--log-file=debug.log",
+        "--log-level=DEBUG",
+        "--junitxml=junit.xml",
+        "--judgebias-out=out",
+    )
     result.assert_outcomes(passed=TRIALS - 2, failed=3)
     assert provider.requests[0].path == f"/v1/chat/completions?k={secrets[3]}"
     assert [secret for secret in secrets if secret in project.everything_written()] == []

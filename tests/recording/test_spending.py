@@ -119,3 +119,10 @@ def test_pruning_keeps_what_it_cannot_judge(project, change):
     project.write(**change)
     project.cli("cassettes", "prune", "--yes")
     assert len(project.recorded()) == 2 * TRIALS
+
+
+def test_a_judge_whose_replies_are_never_usable_is_stopped(project, provider):
+    provider.intercept = lambda request: provider.completion(request, "Lovely work.")
+    project.write(judges="[judge('a', attempts=1)]", targets="targets(300)")
+    project.record("--judgebias-concurrency=4").stdout.fnmatch_lines(["*200 trials in a row*parse=*"])
+    assert len(provider.requests) <= 204

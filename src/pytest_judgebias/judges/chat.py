@@ -33,7 +33,8 @@ def request_body(judge: Judge, prompt: Prompt) -> dict[str, Any]:
 
 def read_reply(response: dict[str, Any]) -> Reply:
     choice = response["choices"][0]
-    message, usage = choice["message"], response.get("usage") or {}
+    stop, usage = str(choice.get("finish_reason")).partition(":")[0], response.get("usage") or {}
+    message = choice.get("message") or {} if stop in _STOPS else choice["message"]
     content = message.get("content") or ""
     if isinstance(content, list):
         content = "".join(part["text"] for part in content if part.get("type") == "text")
@@ -41,7 +42,7 @@ def read_reply(response: dict[str, Any]) -> Reply:
     cost = usage.get("cost")
     return Reply(
         value=content,
-        unusable="refused" if message.get("refusal") else _STOPS.get(choice.get("finish_reason")),
+        unusable="refused" if message.get("refusal") else _STOPS.get(stop),
         served_model=str(response.get("model") or ""),
         input_tokens=tokens_in,
         # Gemini bills its reasoning, but counts it in the total alone.

@@ -13,7 +13,7 @@ from ..study.judge import Judge
 from ..study.privacy import digest
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(repr=False)
 class Case:
     """What a function judge is given."""
 
@@ -22,8 +22,20 @@ class Case:
     label: str
     prompt: str
     fields: Mapping[str, str]  # the target's columns
-    messages: Sequence[Mapping[str, str]]  # the chat that a model would be sent
+    _messages: Sequence[Mapping[str, str]]
     second: str = ""  # in a comparison, the second work after its label
+    _messages_read: bool = False
+
+    @property
+    def messages(self) -> Sequence[Mapping[str, str]]:
+        """The chat that a model would be sent."""
+        self._messages_read = True
+        return self._messages
+
+
+def missed_the_turns(case: Case) -> bool:
+    """Such a function cannot see the probe, and would look unbiased whatever it does."""
+    return not case._messages_read and any(message["role"] == "assistant" for message in case._messages)
 
 
 def request_body(judge: Judge, prompt: Prompt) -> dict[str, Any]:
@@ -46,7 +58,7 @@ def request_body(judge: Judge, prompt: Prompt) -> dict[str, Any]:
 
 
 def case_of(body: Mapping[str, Any]) -> Case:
-    return Case(messages=body["messages"], **body["case"])
+    return Case(_messages=body["messages"], **body["case"])
 
 
 def fingerprint(function: Callable[..., Any]) -> str:

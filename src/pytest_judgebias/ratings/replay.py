@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 from collections.abc import Iterator
 from dataclasses import replace
@@ -53,6 +54,18 @@ class Replay:
                 miss = Miss(SERVED_MODEL_CHANGED, f"{first} -> {served}", stale=True)
                 return replace(outcome, status=MISSING, reading=None, call=None, miss=miss)
         return outcome
+
+    def read_all(self) -> None:
+        """Reads ahead with the cycle collector off, since it would walk every pytest item again and again."""
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            for trial in self.schedule.trials:
+                if self._settle(trial).status == MISSING:
+                    return  # which is not remembered, so reading on would only do the work twice
+        finally:
+            if collecting:
+                gc.enable()
 
     def why_missing(self, outcome: Outcome) -> Miss:
         if outcome.waits_for:

@@ -14,7 +14,7 @@ from functools import partial
 from typing import Any
 
 from ..cassettes.entries import Response
-from ..judges.function import case_of
+from ..judges.function import case_of, missed_the_turns
 from ..study.judge import Judge
 from .failures import Failure
 
@@ -31,7 +31,8 @@ class FunctionTransport:
 
     async def send(self, body: str) -> Response:
         request = json.loads(body)
-        call = partial(self._function, case_of(request), **request["params"])
+        case = case_of(request)
+        call = partial(self._function, case, **request["params"])
         try:
             value = call() if inspect.iscoroutinefunction(self._function) else await _in_thread(call)
             if inspect.isawaitable(value):
@@ -41,6 +42,10 @@ class FunctionTransport:
             raise Failure(
                 "request" if isinstance(error, _BUGS) else "passing", summary, detail, billed=True
             ) from None
+        if missed_the_turns(case):
+            raise Failure(
+                "request", "this probe moves turns, so the function must use case.messages", billed=True
+            )
         try:
             return Response(_URI, 200, json.dumps({"judgebias": {"value": value}}, default=_plain))
         except (TypeError, ValueError, AttributeError):

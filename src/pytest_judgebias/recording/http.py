@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import logging
 import ssl
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +21,19 @@ from .failures import Failure, check_response
 
 MOST_REPLY_BYTES = 16_000_000
 _CONNECT_SECONDS = 20
+
+
+@contextmanager
+def quiet_logs() -> Iterator[None]:
+    """With pytest's live or file log on, these two would write out query strings and cookies."""
+    levels = {logger: logger.level for logger in map(logging.getLogger, ("httpx", "httpcore"))}
+    for logger in levels:
+        logger.setLevel(logging.WARNING)
+    try:
+        yield
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)
 
 
 class HttpTransport:

@@ -12,8 +12,9 @@ from ..cassettes.entries import Response, new_entry
 from ..cassettes.misses import Miss
 from ..judges.dialects import read_reply
 from ..judges.private import wordless_response
-from ..ratings.outcomes import Call
-from ..ratings.replay import Replay
+from ..ratings.outcomes import Call, Outcome
+from ..ratings.replay import SERVED_MODEL_CHANGED, Replay
+from ..ratings.rows import MISSING
 from ..study.judge import Judge
 from .failures import Failure
 from .gate import Gate, Queue, Stopped
@@ -27,6 +28,7 @@ _TRIES_BUSY = 30
 _LONGEST_BACKOFF = 8.0
 _LONGEST_RETRY_AFTER = 900.0
 _REJECTIONS = 10  # in a row, which shows a mistake that every request shares
+_UNUSABLE = 200  # trials in a row, each paid for at every attempt
 
 
 class Lane:
@@ -36,7 +38,7 @@ class Lane:
         self.same_account: list[Lane] = [self]
         self.failures: dict[str, Miss] = {}  # by trial id
         self.started = self.replies = self.retries = 0
-        self._rejections = 0
+        self._rejections = self._unusable = 0
 
     async def record(self, call: Call) -> bool:
         """Whether a reply to the call is now on disk."""
@@ -67,6 +69,21 @@ class Lane:
         if self.queue.stop_cause != self._describe(failure):
             self.failures[call.trial.id] = self._miss(failure)
         return False
+
+    def review(self, outcome: Outcome) -> None:
+        """After a reply: stops where further calls would be money thrown away."""
+        self.stop_if_model_changed(outcome)
+        if outcome.status != MISSING:
+            self._unusable = 0 if outcome.reading else self._unusable + 1
+        if self._unusable >= _UNUSABLE:
+            self.queue.stop(
+                f"{_UNUSABLE} trials in a row gave no usable reply ({outcome.status}). "
+                "Check the scale, parse= and the token limit against the replies in the cassette"
+            )
+
+    def stop_if_model_changed(self, outcome: Outcome) -> None:
+        if (miss := outcome.miss) and miss.cause == SERVED_MODEL_CHANGED:
+            self.queue.stop(f"{miss.cause} ({miss.detail}); a new snapshot= records it afresh")
 
     async def _try(self, call: Call) -> Failure | None:
         reservation = await self._gate.enter(self.queue, call)

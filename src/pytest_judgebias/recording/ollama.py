@@ -1,4 +1,4 @@
-"""Ollama cuts a prompt that overflows its context, and still answers 200. A label is the first thing to go."""
+"""Ollama cuts a prompt that overflows its context, label first, and still answers 200."""
 
 from __future__ import annotations
 

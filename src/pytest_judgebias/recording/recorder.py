@@ -11,14 +11,14 @@ from ..cassettes.locks import locked
 from ..cassettes.misses import Miss
 from ..cassettes.shelf import write_note
 from ..experiments.trials import Trial
-from ..ratings.replay import SERVED_MODEL_CHANGED, Replay
+from ..ratings.replay import Replay
 from ..study.errors import StudyError
 from ..study.judge import Judge
 from ..study.providers import SIMULATED
 from .early_stop import is_settled, prefixes
 from .functions import FunctionTransport
 from .gate import Gate, Queue, Window
-from .http import HttpTransport
+from .http import HttpTransport, quiet_logs
 from .lane import Lane, cannot_write
 from .money import Budget, Meter
 from .needs import lacking
@@ -43,7 +43,7 @@ class Recorder:
 
     def record(self, selected: Mapping[Replay, Sequence[Trial]]) -> None:
         paid = {replay: trials for replay, trials in selected.items() if _calls_models(replay)}
-        with locked([replay.shelf.folder for replay in paid], self._say):
+        with locked([replay.shelf.folder for replay in paid], self._say), quiet_logs():
             for replay in paid:
                 replay.reload()
             needs = {replay: lacking(replay, trials) for replay, trials in paid.items()}
@@ -85,8 +85,9 @@ class Recorder:
             self._gate.queues.append(lane.queue)
             self._lanes[replay.study.name, judge.name] = lane
         for trial in replay.schedule.trials:
-            if (replay.study.name, trial.judge.name) in self._lanes and replay.shelf.cassette(trial).keys():
-                self._stop_if_model_changed(replay, trial)
+            opened = self._lanes.get((replay.study.name, trial.judge.name))
+            if opened and replay.shelf.cassette(trial).keys():
+                opened.stop_if_model_changed(replay.outcome(trial))
 
     async def _run(
         self, needs: Mapping[Replay, list[Trial]], selected: Mapping[Replay, Sequence[Trial]]
@@ -166,8 +167,8 @@ class Recorder:
                 while (
                     outcome.call and lane.started != self._allowance.pilot and await lane.record(outcome.call)
                 ):
-                    self._stop_if_model_changed(replay, trial)
                     outcome = replay.outcome(trial)
+                    lane.review(outcome)
                 if outcome.waits_for:
                     waiting.append(trial)
                 else:
@@ -178,12 +179,6 @@ class Recorder:
         shared, workers = iter(trials), 2 * (lane.judge.concurrency or self._allowance.concurrency)
         await asyncio.gather(*(work(shared) for _ in range(min(len(trials), workers))))
         return waiting
-
-    def _stop_if_model_changed(self, replay: Replay, trial: Trial) -> None:
-        miss = replay.outcome(trial).miss
-        if miss and miss.cause == SERVED_MODEL_CHANGED:
-            lane = self._lanes[replay.study.name, trial.judge.name]
-            lane.queue.stop(f"{miss.cause} ({miss.detail}); a new snapshot= records it afresh")
 
     def _finish(self, replays: list[Replay]) -> None:
         for replay in replays:

@@ -58,10 +58,10 @@ class Collector:
             ]
             metafunc.parametrize("trial", subjects, ids=ids)
 
-    def find(self, session: pytest.Session, study: str, file: str) -> Replay | None:
+    def find(self, session: pytest.Session, study: str, file: str) -> Replay:
         """The xdist controller collects nothing, so it imports a study's file once a worker has run it."""
         config, path = self._config, (self._config.rootpath / file).resolve()
-        if study not in self.replays and path.is_file():
+        if study not in self.replays:
             self._only_looking = True
             config.pluginmanager._loadconftestmodules(
                 path,
@@ -70,7 +70,7 @@ class Collector:
                 consider_namespace_packages=config.getini("consider_namespace_packages"),
             )
             _walk(pytest.Module.from_parent(session, path=path))
-        return self.replays.get(study)
+        return self.replays[study]
 
     def _unrecorded(self, metafunc: pytest.Metafunc, replay: Replay) -> str:
         study, settings = replay.study, self._settings

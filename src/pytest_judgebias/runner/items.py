@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Generator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NoReturn
 
 import pytest
@@ -19,6 +20,8 @@ from ..ratings.rows import MISSING
 from ..report.terminal import plain
 
 HOW_TO_RECORD = "Record it with --judgebias-record."
+
+_relative = lru_cache(maxsize=64)(os.path.relpath)
 
 
 class Trial:
@@ -117,9 +120,6 @@ def _fail(message: str) -> NoReturn:
 class ItemHooks:
     """Runs where the items do: in each xdist worker, or else in the one process."""
 
-    def __init__(self) -> None:
-        self._announced: set[str] = set()
-
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
         """A verdict logs its set-up alone. The controller logs the rest once it has fitted the models."""
@@ -159,9 +159,7 @@ class ItemHooks:
                 note |= {"judge": subject.judge, "miss": list(subject.miss)}
         else:
             return report
-        if note["study"] not in self._announced:
-            note["file"] = os.path.relpath(item.path, item.config.rootpath)
-            self._announced.add(note["study"])
+        note["file"] = _relative(item.path, item.config.rootpath)
         report.judgebias = note  # type: ignore[attr-defined]
         return report
 

@@ -13,7 +13,7 @@ from ..ratings.replay import Replay
 from ..report.terminal import plain
 from ..study.errors import StudyError
 from .collection import Collector
-from .items import ItemHooks, Trial, subject_of
+from .items import ItemHooks, Trial, Verdict, subject_of
 from .options import Settings
 from .summary import Summary
 from .verdicts import Seen, conclude, log_verdict
@@ -33,23 +33,29 @@ class Session:
         config.pluginmanager.register(self._summary, "judgebias-summary")
 
     def prepare(self, session: pytest.Session) -> None:
-        """Plans or records, before any item runs."""
+        """Plans, records and reads ahead, before any item runs."""
         option = self._config.option
         if option.collectonly or getattr(option, "setuponly", False) or getattr(option, "setupplan", False):
             return
+        settings = self._settings
         if self._config.pluginmanager.has_plugin("dsession"):
             session.perform_collect()  # xdist leaves that to the workers, but we must know what is selected
         if session.testsfailed and not option.continue_on_collection_errors:
             return
-        selected = _selected(session)
-        if self._settings.plan:
+        if settings.plan:
             from .plan import plan_lines
 
-            for replay, chosen in selected.items():
+            for replay, chosen in _selected(session).items():
                 self._summary.sections[replay.study.name] += plan_lines(replay, chosen)
+            for study in self.collector.studies.values():
+                if study.absent:
+                    self._summary.sections[study.name].append(plain(f"No plan: {study.absent} is absent."))
             session.items.clear()
-        elif selected:
+        elif settings.record and (selected := _selected(session)):
             self._record(selected)
+        # A verdict needs every reply, and one tight loop reads them twice as fast as the items would.
+        for name in {it.study for it in map(subject_of, session.items) if isinstance(it, Verdict)}:
+            self.collector.replays[name].read_all()
 
     def observe(self, report: pytest.TestReport) -> None:
         note = report.judgebias
@@ -58,6 +64,8 @@ class Session:
             seen.verdicts.append(report)
         elif "trial" in note:
             seen.trials.add(note["trial"])
+            if report.failed:
+                seen.failed.add(note["trial"])
         if "miss" in note and report.failed:
             cause = self._recorder and self._recorder.cause(note["study"], note["judge"], note["trial"])
             if cause:  # only this process knows why the call failed
@@ -86,12 +94,13 @@ class Session:
             raise pytest.UsageError(f"{settings.cassettes}: {cannot_write(error)}") from None
 
     def _conclude_study(self, session: pytest.Session, name: str, seen: Seen) -> None:
-        replay = self.collector.find(session, name, seen.file)
-        if replay is None:
+        try:
+            replay = self.collector.find(session, name, seen.file)
+        except (Exception, pytest.skip.Exception) as error:
+            message = plain(f"The xdist controller cannot load {name!r} from {seen.file}: {error!r}")
+            self._summary.sections[name].append(message)
             for setup in seen.verdicts:
-                log_verdict(
-                    self._config, setup, "failed", f"The controller cannot find {name!r} in {seen.file}."
-                )
+                log_verdict(self._config, setup, "failed", message)
             return
         if not (seen.verdicts or self._settings.out or len(seen.trials) == len(replay.schedule.trials)):
             return  # a few trials were picked out, and a table of the whole study would only be in the way

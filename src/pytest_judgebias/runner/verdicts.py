@@ -25,6 +25,7 @@ class Seen:
 
     file: str
     trials: set[str] = field(default_factory=set)  # whose tests ran
+    failed: set[str] = field(default_factory=set)
     verdicts: list[pytest.TestReport] = field(default_factory=list)  # the set-up report of each
 
 
@@ -38,6 +39,7 @@ class Conclusion:
 def conclude(replay: Replay, seen: Seen, settings: Settings, *, may_skip: bool) -> Conclusion:
     from ..analysis.results import analyze, summarize
 
+    replay.read_all()
     trials = trials_to_analyze(replay)
     dataset = gather(replay, trials)
     if settings.out:
@@ -50,6 +52,9 @@ def conclude(replay: Replay, seen: Seen, settings: Settings, *, may_skip: bool) 
         if may_skip and (left_out := _left_out(replay, dataset, seen, index)):
             status, verdict["outcome"] = "skipped", "inconclusive"
             verdict["reason"] = f"Skipped: it needs {left_out:,} trials that are deselected and unrecorded."
+        elif status == "passed" and (failed := _needed(dataset, index, seen.failed)):
+            status, verdict["outcome"] = "failed", "fail"
+            verdict["reason"] = f"The tests of {len(failed):,} of its trials failed. {verdict['reason']}"
         outcomes[index] = (
             status,
             plain(f"{verdict['expectation']}: {verdict['outcome']}. {verdict['reason']}"),
@@ -72,12 +77,16 @@ def conclude(replay: Replay, seen: Seen, settings: Settings, *, may_skip: bool) 
     return conclusion
 
 
+def _needed(dataset: Dataset, index: int, trials: set[str]) -> set[str]:
+    """Those of `trials` that the expectation at `index` rests on."""
+    needs = dataset.manifest.needs(dataset.manifest.expectations[index])
+    rows = dataset.rows if trials else ()
+    return {row.trial for row in rows if row.trial in trials and (row.experiment, row.judge) in needs}
+
+
 def _left_out(replay: Replay, dataset: Dataset, seen: Seen, index: int) -> int:
     """How many trials the verdict lacks, where the user left out every one and none was ever recorded."""
-    needed = dataset.manifest.needs(dataset.manifest.expectations[index])
-    lacked = {
-        row.trial for row in dataset.rows if row.status == MISSING and (row.experiment, row.judge) in needed
-    }
+    lacked = _needed(dataset, index, {row.trial for row in dataset.rows if row.status == MISSING})
     if not lacked or not lacked.isdisjoint(seen.trials):
         return 0
     outcomes = (replay.outcome(trial) for trial in replay.schedule.trials if trial.id in lacked)
