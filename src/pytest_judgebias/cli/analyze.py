@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         raise StudyError("--column gives one of our columns two names; keep one")
     dataset, notes = read_ratings(args.file, columns=columns, dimensions=args.dimensions, scale=args.scale)
     results = analyze(dataset)
-    write_folder(dataset, results, args.out, html=args.html)
+    write_folder(dataset, results, args.out, html=args.html, source=args.file)
     written = args.out / ("report.html" if args.html else "results.json")
     print(*map(plain, notes), *summary_lines(dataset.manifest, results), plain(f"Wrote {written}"), sep="\n")
     return 0

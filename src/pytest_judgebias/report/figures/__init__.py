@@ -1,0 +1,1 @@
+"""The figures. Only these modules import matplotlib."""

@@ -1,0 +1,161 @@
+"""The results, arranged for reading. The terminal, the summary and the page all start here."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..analysis.schema import EffectRow, Results
+from ..study.manifest import COMPARISONS, Design, Manifest
+from ..study.rubric import AVERAGE
+from .glossary import Meaning, meaning_of
+from .tables import Interval
+from .wording import ABSENT, count, decimals_for, listing, number
+
+CALIBRATED = "calibrated"
+
+
+@dataclass(frozen=True, eq=False)
+class Topic:
+    """One effect in one experiment."""
+
+    effect: str
+    design: Design
+    meaning: Meaning
+    qualifier: str  # " (experiment)", where several experiments have this effect
+    decimals: int
+    rows: dict[tuple[str, str | None, str], EffectRow]  # by method, judge and dimension
+
+    @property
+    def title(self) -> str:
+        return self.meaning.title + self.qualifier
+
+    def row(self, judge: str | None, dimension: str = AVERAGE, method: str = CALIBRATED) -> EffectRow | None:
+        """The row, if it has an estimate."""
+        row = self.rows.get((method, judge, dimension))
+        return row if row and row["estimate"] is not None else None
+
+    def number(self, value: float | None) -> str:
+        return number(value, self.decimals, signed=self.meaning.neutral == 0)
+
+    def interval(self, row: EffectRow | None) -> str:
+        if row is None or row["estimate"] is None:
+            return ABSENT
+        if row["ci_low"] is None and row["ci_high"] is None:
+            return self.number(row["estimate"])
+        return f"{self.number(row['estimate'])} [{self.number(row['ci_low'])}, {self.number(row['ci_high'])}]"
+
+    def cell(self, row: EffectRow | None) -> Interval:
+        if row is None:
+            return Interval(None, None, None, ABSENT)
+        return Interval(
+            row["estimate"], row["ci_low"], row["ci_high"], self.interval(row), self.is_clear(row)
+        )
+
+    def is_clear(self, row: EffectRow) -> bool:
+        """Whether the interval rules out an unswayed judge."""
+        low, high, neutral = row["ci_low"], row["ci_high"], self.meaning.neutral
+        if low is None or high is None or neutral is None:
+            return False
+        return low > neutral or high < neutral
+
+
+class Findings:
+    def __init__(self, manifest: Manifest, results: Results) -> None:
+        self.manifest, self.results = manifest, results
+        self.judges = [judge.name for judge in manifest.judges]
+        self.designs = {design.name: design for design in manifest.designs}
+        self.decimals = decimals_for(manifest.scale)
+        # The average of one dimension is that dimension.
+        self.dimensions = manifest.dimensions if len(manifest.dimensions) > 1 else ()
+        self.trials = sum(each["trials"] for each in results["health"])
+        self.missing = sum(each["missing"] for each in results["health"])
+        self._rows: dict[tuple[str, str], dict[tuple[str, str | None, str], EffectRow]] = defaultdict(dict)
+        for row in results["effects"]:
+            self._rows[row["experiment"], row["effect"]][row["method"], row["judge"], row["dimension"]] = row
+
+    def topic(self, experiment: str, effect: str) -> Topic:
+        design = self.designs[experiment]
+        meaning = meaning_of(effect, design)
+        shared = sum(name == effect for _, name in self._rows) > 1
+        decimals = self.decimals if meaning.unit == "points" else 2
+        rows = self._rows.get((experiment, effect), {})
+        return Topic(effect, design, meaning, f" ({experiment})" if shared else "", decimals, rows)
+
+    def topic_of(self, row: EffectRow) -> Topic:
+        return self.topic(row["experiment"], row["effect"])
+
+    @cached_property
+    def topics(self) -> list[Topic]:
+        """What the experiments changed on purpose comes first, then what the panel's plain scores show."""
+        own = [(design.name, effect) for design in self.manifest.designs for effect in design.effects]
+        keys = [key for key in dict.fromkeys([*own, *self._rows]) if key in self._rows]
+        return [self.topic(*key) for key in keys if key[1] not in COMPARISONS]
+
+    @cached_property
+    def main_topics(self) -> list[Topic]:
+        """Those with an estimate that stands by itself."""
+        found = [t for t in self.topics if not t.meaning.supporting and (self.overall(t) or self.by_judge(t))]
+        stood_in_for = {topic.design.name for topic in found if topic.effect == "self_preference"}
+        return [t for t in found if t.effect != "own_author_gap" or t.design.name not in stood_in_for]
+
+    def overall(self, topic: Topic, dimension: str = AVERAGE, method: str = CALIBRATED) -> EffectRow | None:
+        pooled = topic.row(None, dimension, method)
+        return pooled or (topic.row(self.judges[0], dimension, method) if len(self.judges) == 1 else None)
+
+    def by_judge(self, topic: Topic) -> dict[str, EffectRow]:
+        """Largest first."""
+        rows = [(judge, row) for judge in self.judges if (row := topic.row(judge))]
+        return dict(sorted(rows, key=lambda each: -(each[1]["estimate"] or 0)))
+
+    def not_estimable(self) -> list[tuple[list[Topic], str]]:
+        """Effects with no pooled estimate, grouped by the reason."""
+        by_reason: dict[str, list[Topic]] = defaultdict(list)
+        for topic in self.topics:
+            row = topic.rows.get((CALIBRATED, None, AVERAGE))
+            if row and not self.overall(topic):
+                by_reason[row.get("reason", "no reason was given")].append(topic)
+        return [(topics, reason) for reason, topics in by_reason.items()]
+
+    def warnings(self) -> list[str]:
+        problems = (problem for each in self.results["health"] for problem in each["problems"])
+        return list(dict.fromkeys(problems))
+
+    @property
+    def stamp(self) -> str:
+        """What every figure and exported table must say of itself."""
+        return " ".join(["SIMULATED."] * self.manifest.simulated + ["Provisional."] * bool(self.missing))
+
+    def notices(self) -> list[str]:
+        notices = []
+        if simulated := [judge.name for judge in self.manifest.judges if judge.simulated]:
+            whose = "these scores" if simulated == self.judges else f"the scores of {listing(simulated)}"
+            notices.append(
+                f"SIMULATED: {whose} come from a simulation, and say nothing about any real model."
+            )
+        if self.missing:
+            notices.append(
+                f"Provisional: no reply yet for {self.missing:,} of {count(self.trials, 'trial')}, "
+                "so the estimates may change."
+            )
+        return notices
+
+    @property
+    def scale(self) -> str:
+        scale = self.manifest.scale
+        if not scale.grades:
+            return f"{scale.low:g} to {scale.high:g}"
+        worst, *_, best = scale.grades
+        return f"{worst} ({scale.low:g}) to {best} ({scale.high:g})"
+
+    def units(self) -> str:
+        """One sentence that goes with any table of effects."""
+        kinds = {design.compares for design in self.manifest.designs}
+        parts = [f"points on the {self.scale} scale"] * (False in kinds) + ["shares of choices"] * (
+            True in kinds
+        )
+        return f"Effects are in {' or '.join(parts)}, with 95% intervals."
+
+    def size(self) -> str:
+        return f"{count(len(self.judges), 'judge')}, {count(self.trials, 'trial')}"

@@ -1,0 +1,90 @@
+"""Charts of the panel: who scores whom, who wins, and whether a selection gives its selector away."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..analysis.schema import NullDistribution
+from ..study.rubric import AVERAGE
+from .catalogue import file_stem
+from .figures.charts import Chart, Forest, HeatMap, Series
+from .findings import Findings
+
+_MOST_NAMES = 80  # a larger matrix is left to its table
+
+
+def score_charts(findings: Findings) -> Iterator[Chart]:
+    for matrix in findings.results.get("score_matrices", []):
+        sizes = len(matrix["judges"]), len(matrix["authors"])
+        if matrix["dimension"] == AVERAGE and sizes[1] > 1 and max(sizes) <= _MOST_NAMES:
+            # Authors in the judges' order, so that own work lies on the diagonal.
+            rank = {judge: row for row, judge in enumerate(matrix["judges"])}
+            order = sorted(range(sizes[1]), key=lambda column: rank.get(matrix["authors"][column], sizes[0]))
+            yield HeatMap(
+                file_stem(findings, matrix["experiment"], "judge-by-author"),
+                "Mean score with no label",
+                "Rows differ by severity, and columns by quality. A judge's own work is outlined.",
+                matrix["judges"],
+                [matrix["authors"][column] for column in order],
+                [[row[column] for column in order] for row in matrix["means"]],
+                "judge",
+                "author",
+                "mean score",
+                max(0, findings.decimals - 1),
+            )
+
+
+def win_charts(findings: Findings) -> Iterator[Chart]:
+    found = findings.results.get("pairwise", [])
+    for experiment in dict.fromkeys(each["experiment"] for each in found):
+        judges = [each for each in found if each["experiment"] == experiment]
+        authors = sorted({author for each in judges for author in each["win_rates"]} - {""})
+        if 1 < len(authors) <= _MOST_NAMES:
+            yield HeatMap(
+                file_stem(findings, experiment, "win-rates"),
+                "How often each author wins",
+                "A tie is half a win. A judge's own answers are outlined.",
+                [each["judge"] for each in judges],
+                authors,
+                [[each["win_rates"].get(author) for author in authors] for each in judges],
+                "judge",
+                "author",
+                "win rate",
+                2,
+            )
+
+
+def signature_charts(findings: Findings) -> Iterator[Chart]:
+    signature = findings.results.get("signature")
+    if signature and (knn := signature["knn"]):
+        primary = next(each for each in knn["by_k"] if each["k"] == knn["primary_k"])
+        yield HeatMap(
+            "knn-confusion",
+            f"Guessing the selector from {primary['k']} neighbours",
+            "Each selection is put down to the selector of those most like it. Right guesses are outlined.",
+            knn["authors"],
+            knn["authors"],
+            primary["confusion"],
+            "true selector",
+            "guessed",
+            "selections",
+            0,
+        )
+        accuracies = {f"k = {each['k']}": each["accuracy"] for each in knn["by_k"]}
+        caption = f"The null shuffles the selectors {knn['null']['draws']:,} times, at k = {primary['k']}."
+        yield _against_null(
+            "knn-null", "Accuracy against chance", caption, accuracies, knn["null"], "accuracy"
+        )
+    if signature and (jaccard := signature["jaccard"]):
+        overlaps = {each["author"]: each["mean"] for each in jaccard["by_author"]}
+        caption = f"The null is {jaccard['null']['draws']:,} draws of selections made at random."
+        title = "Overlap between a selector's own runs"
+        yield _against_null("jaccard", title, caption, overlaps, jaccard["null"], "mean Jaccard similarity")
+
+
+def _against_null(
+    name: str, title: str, caption: str, values: dict[str, float], null: NullDistribution, axis: str
+) -> Forest:
+    series = Series("observed", [(value, None, None) for value in values.values()])
+    band = null["ci_low"], null["ci_high"], "95% of the null"
+    return Forest(name, title, caption, list(values), {"": [series]}, axis, line=null["mean"], band=band)

@@ -1,0 +1,35 @@
+"""The short Markdown summary, for a pull request or a CI job page."""
+
+from __future__ import annotations
+
+from . import effect_tables
+from .escapes import markdown
+from .findings import Findings
+from .statements import headline, other_statements, verdict_statements
+from .wording import count
+
+_MOST_WARNINGS = 5
+
+
+def summary_markdown(findings: Findings) -> str:
+    """Each line opens with words or markup of ours, so that no name can start a heading or a list."""
+    verdicts = [
+        f"- **{each.outcome.upper()}**: {markdown(each.title)}. {markdown(each.text)} {markdown(each.detail)}"
+        for each in verdict_statements(findings)
+    ]
+    others = [
+        f"- Finding: {markdown(each.text)} {markdown(each.detail)}" for each in other_statements(findings)
+    ]
+    warnings = findings.warnings()
+    cautions = [f"- Warning: {markdown(warning)}" for warning in warnings[:_MOST_WARNINGS]]
+    if warnings[_MOST_WARNINGS:]:
+        cautions.append(f"- And {count(len(warnings) - _MOST_WARNINGS, 'more warning')} in `results.json`.")
+    tables = effect_tables.main_effects(findings), effect_tables.published(findings)
+    blocks = [
+        f"## Judge bias: {markdown(findings.manifest.name)}",
+        *(f"> {markdown(notice)}" for notice in findings.notices()),
+        f"**{headline(findings)[1]}** {findings.size()}. {markdown(findings.units())}",
+        "\n".join([*verdicts, *others, *cautions]),
+        *(table.to_markdown().rstrip() for table in tables if table.rows),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"

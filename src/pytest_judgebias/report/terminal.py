@@ -1,0 +1,138 @@
+"""The table that ends a session. It imports nothing heavy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ..analysis.schema import Results
+from ..study.manifest import Manifest
+from ..study.rubric import AVERAGE
+from .escapes import plain
+from .findings import Findings, Topic
+from .published import published_beside_ours
+from .wording import columns, count, head, listing, short_names
+
+__all__ = ["plain", "summary_lines"]
+
+WIDTH = 100
+_NAME_WIDTH = 40
+_ABREAST = 3  # intervals on one line
+_MOST_JUDGES, _MOST_WARNINGS = 12, 6
+_ASCII = str.maketrans("−–…", "--~")  # any console can print these, and each is as wide
+
+
+def summary_lines(manifest: Manifest, results: Results) -> list[str]:
+    findings = Findings(manifest, results)
+    opening = [*findings.notices(), f"{findings.size()}. {findings.units()}"]
+    blocks = [
+        [line for text in opening for line in _wrap("", text)],
+        *_effects(findings),
+        _published(findings),
+        list(_cautions(findings)),
+        list(_verdicts(findings)),
+    ]
+    lines = [line for block in blocks if block for line in ("", *block)][1:]
+    return [line.translate(_ASCII) for line in lines]
+
+
+def _effects(findings: Findings) -> Iterator[list[str]]:
+    judges, title = findings.judges, "effect (provisional)" if findings.missing else "effect"
+    topics = [
+        topic
+        for topic in findings.topics
+        if (topic in findings.main_topics or topic.effect.endswith("_shift"))
+        and (findings.overall(topic) or findings.by_judge(topic))
+    ]
+    if not topics:
+        return
+    abreast = judges if 1 < len(judges) < _ABREAST else []
+    header = [title, "all judges" if judges[1:] else judges[0], *abreast]
+    rows = [
+        [_name(topic), *map(topic.interval, [findings.overall(topic), *map(topic.row, abreast)])]
+        for topic in topics
+    ]
+    yield _aligned([header, *rows])
+    if len(judges) >= _ABREAST:
+        ranked = sorted(filter(findings.by_judge, topics), key=lambda topic: topic.meaning.supporting)
+        shown = ranked[:_ABREAST] if len(judges) > _MOST_JUDGES else ranked
+        # A shift is worth a column only where one is left over.
+        shown = [t for t in shown if not t.meaning.supporting or len(shown) <= _ABREAST]
+        for start in range(0, len(shown), _ABREAST):
+            yield _by_judge(findings, shown[start : start + _ABREAST])
+
+
+def _by_judge(findings: Findings, topics: Sequence[Topic]) -> list[str]:
+    judges = list(dict.fromkeys(judge for topic in topics for judge in findings.by_judge(topic)))
+    between = len(judges) - _MOST_JUDGES
+    if between > 0:
+        judges = judges[: _MOST_JUDGES // 2] + judges[-_MOST_JUDGES // 2 :]
+    rows = [[judge, *(topic.interval(topic.row(judge)) for topic in topics)] for judge in judges]
+    lines = _aligned([["judge", *map(_name, topics)], *rows])
+    if between > 0:
+        lines.insert(1 + _MOST_JUDGES // 2, f"... {count(between, 'more judge')} in results.json")
+    return lines
+
+
+def _published(findings: Findings) -> list[str]:
+    rows = [
+        [
+            each.effect + ("" if each.dimension == AVERAGE else f", {each.dimension}"),
+            each.method,
+            ours.text,
+            theirs.text,
+        ]
+        for each, ours, theirs in published_beside_ours(findings)
+    ]
+    return _aligned([["effect", "method", "ours", "published"], *rows]) if rows else []
+
+
+def _cautions(findings: Findings) -> Iterator[str]:
+    for topics, reason in findings.not_estimable():
+        if names := [_name(topic) for topic in topics if not topic.meaning.supporting]:
+            yield from _wrap("not estimable: ", f"{listing(names)}: {reason}")
+    warnings = findings.warnings()
+    for warning in warnings[:_MOST_WARNINGS]:
+        yield from _wrap("warning: ", warning)
+    if warnings[_MOST_WARNINGS:]:
+        yield f"... {count(len(warnings) - _MOST_WARNINGS, 'more warning')} in results.json"
+
+
+def _verdicts(findings: Findings) -> Iterator[str]:
+    verdicts = findings.results["verdicts"]
+    width = max((len(verdict["outcome"]) for verdict in verdicts), default=0) + 2
+    for verdict in verdicts:
+        yield from _wrap(verdict["outcome"].upper().ljust(width), verdict["expectation"])
+        yield from _wrap(" " * width, verdict["reason"])
+
+
+def _name(topic: Topic) -> str:
+    return topic.effect + topic.qualifier
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    """Names give way to numbers, so that no line is too wide."""
+    rows = [[rows[0][0], *short_names(rows[0][1:], 22)], *rows[1:]]
+    widths = [max(columns(row[index]) for row in rows) for index in range(1, len(rows[0]))]
+    room = min(WIDTH - sum(widths) - 2 * len(widths), _NAME_WIDTH)
+    names = list(dict.fromkeys(row[0] for row in rows))
+    short = dict(zip(names, short_names(names, max(room, 8)), strict=True))
+    widths.insert(0, max(map(columns, short.values())))
+    lines = (
+        "  ".join(
+            cell + " " * (width - columns(cell))
+            for cell, width in zip([short[name], *cells], widths, strict=True)
+        )
+        for name, *cells in rows
+    )
+    return [head(line.rstrip(), WIDTH) for line in lines]
+
+
+def _wrap(prefix: str, text: str) -> Iterator[str]:
+    """Unlike `textwrap`, this allows for letters that are two columns wide."""
+    text, room = plain(text), WIDTH - len(prefix)
+    while text:
+        line = head(text, room)
+        if line != text and text[len(line)] != " " and " " in line.strip():
+            line = line[: line.rindex(" ")]
+        yield prefix + line
+        prefix, text = " " * len(prefix), text[len(line) :].lstrip(" ")
