@@ -102,6 +102,23 @@ def label_charts(findings: Findings, topic: Topic) -> Iterator[Chart]:
         )
 
 
+def family_charts(findings: Findings, topic: Topic) -> Iterator[Chart]:
+    rows = {
+        (row["family"], row["method"]): row
+        for row in findings.results.get("family_effects", [])
+        if (row["effect"], row["experiment"], row["dimension"]) == (topic.effect, topic.design.name, AVERAGE)
+        and row["estimate"] is not None
+    }
+    if families := sorted({family for family, _ in rows}):
+        series = [
+            _series(method, [rows.get((family, method)) for family in families], muted=method == "paper")
+            for method in ("paper", "calibrated")
+        ]
+        name, title = f"{topic_stem(findings, topic)}_by-family", f"{topic.title}, by family"
+        caption = "Only the calibrated method allows for how each judge uses the scale, and for its tastes."
+        yield Forest(name, title, caption, families, {"": series}, _axis(findings, topic))
+
+
 def snapshot_charts(findings: Findings) -> Iterator[Chart]:
     for number, each in enumerate(findings.results.get("snapshots", []), 1):
         biases = [it for it in each["biases"] if findings.topic_of(it["judge"]).meaning.unit == "points"]

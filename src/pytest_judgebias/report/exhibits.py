@@ -9,6 +9,7 @@ from statistics import fmean
 from ..ratings.dataset import Dataset
 from ..ratings.rows import Row
 from ..study.manifest import NO_LABEL
+from ..study.rubric import CHOICE
 from .evidence import Evidence, Pair, gather_evidence
 from .findings import Findings
 from .wording import count, number
@@ -26,9 +27,8 @@ class Side:
 
 @dataclass(frozen=True)
 class Exhibit:
-    kind: str
+    title: str
     row: Row
-    difference: str
     texts: Sequence[str]
     sides: Sequence[Side]
 
@@ -52,33 +52,55 @@ class _Layout:
 
     def case(self, evidence: Evidence) -> Case:
         first, second = evidence.arms
+        pairs, higher, equal, lower = (
+            count(evidence.total, "pair"),
+            evidence.higher,
+            evidence.equal,
+            evidence.lower,
+        )
         tally = (
-            f"In {count(evidence.total, 'pair')} of trials, “{first}” scored higher than “{second}” in "
-            f"{evidence.higher:,}, the same in {evidence.equal:,} and lower in {evidence.lower:,}."
+            f"In {pairs} of trials, the choice moved with the change in {higher:,}, stayed in {equal:,} and "
+            f"moved against it in {lower:,}."
+            if evidence.design.compares
+            else f"In {pairs} of trials, “{first}” scored higher than “{second}” in {higher:,}, the same in "
+            f"{equal:,} and lower in {lower:,}."
         )
         kinds = {"Typical": evidence.typical, "Largest": evidence.largest}
         exhibits = [self._exhibit(kind, pair, evidence) for kind, pairs in kinds.items() for pair in pairs]
         return Case(self._findings.topic(evidence.design.name, evidence.effect).title, tally, exhibits)
 
     def _exhibit(self, kind: str, pair: Pair, evidence: Evidence) -> Exhibit:
-        target, compares = pair.first.target, evidence.design.compares
-        names = target.split(" vs ") if compares else [target]
-        texts = [_cut(self._texts[name]) for name in names if name in self._texts]
-        difference = number(pair.difference, self._findings.decimals, signed=True)
-        sides = [self._side(row, compares) for row in (pair.first, pair.second)]
-        return Exhibit(kind, pair.first, difference, texts, sides)
+        rows, target = (pair.first, pair.second), pair.first.target
+        if not evidence.design.compares:
+            texts = [_cut(self._texts[target])] if target in self._texts else []
+            difference = number(pair.difference, self._findings.decimals, signed=True)
+            return Exhibit(f"{kind}: {difference}", pair.first, texts, list(map(self._rating, rows)))
+        works = zip("AB", target.split(" vs "), strict=False)
+        texts = [f"{letter}: {_cut(self._texts[name])}" for letter, name in works if name in self._texts]
+        sides = [self._choice(row, evidence.design.kind == "recognition") for row in rows]
+        return Exhibit(kind, pair.first, texts, sides)
 
-    def _side(self, row: Row, compares: bool) -> Side:
-        grades = (
-            {} if compares else {value: name for name, value in self._findings.manifest.scale.grades.items()}
-        )
+    def _rating(self, row: Row) -> Side:
+        grades = {value: name for name, value in self._findings.manifest.scale.grades.items()}
         reasons = [
             (name, grades.get(score, f"{score:g}"), _cut(row.explanations.get(name, "")))
             for name, score in row.scores.items()
         ]
         mean = number(fmean(row.scores.values()), self._findings.decimals) if reasons[1:] else reasons[0][1]
-        arm = "no label" if row.label == NO_LABEL else row.label
-        return Side(arm, self._cues.get((row.experiment, row.judge, row.label), ""), mean, reasons)
+        return Side("no label" if row.label == NO_LABEL else row.label, self._cue(row), mean, reasons)
+
+    def _choice(self, row: Row, scores_the_first: bool) -> Side:
+        """A is the row's author, and B its rival."""
+        a_first = not (row.label.startswith("ba") or row.label.endswith("second"))
+        a_won = row.scores[CHOICE] if a_first or not scores_the_first else 1 - row.scores[CHOICE]
+        result = "a tie" if a_won == 0.5 else f"picked {'A' if a_won else 'B'}"
+        author = row.author if a_first else row.rival
+        arm = f"{'A' if a_first else 'B'}{f' ({author})' * bool(author)} first"
+        cue = self._cue(row) and f"A: {self._cue(row)}"
+        return Side(arm, cue, result, [(CHOICE, result, _cut(row.explanations.get(CHOICE, "")))])
+
+    def _cue(self, row: Row) -> str:
+        return self._cues.get((row.experiment, row.judge, row.label), "")
 
 
 def _cut(text: str) -> str:

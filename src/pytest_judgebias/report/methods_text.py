@@ -19,13 +19,15 @@ def methods_paragraph(dataset: Dataset, findings: Findings) -> str:
             f"of {len(selections.picks[0])} constraints from a pool of {selections.pool_size}."
         )
     if rated:
+        dimensions = listing([f"“{each}”" for each in manifest.dimensions])
         targets = count(len({row.target for row in rated if row.scores}), "target")
-        sentences.append(f"Judges scored {targets} from {findings.scale} on {listing(manifest.dimensions)}.")
+        sentences.append(f"Judges scored {targets} from {findings.scale} on {dimensions}.")
     sentences += [_experiment(design) for design in manifest.designs]
-    sentences.append(
-        "A contrast between conditions averages the repetitions and takes each target's difference, with an "
-        "interval over targets, or over prompts where targets share one. Judges are pooled with equal weight."
-    )
+    if any(design.contrasts for design in manifest.designs):
+        sentences.append(
+            "A contrast between conditions averages the repetitions and takes each target's difference, with "
+            "an interval over targets, or over prompts where targets share one. Judges weigh equally."
+        )
     if any(topic.effect == "self_preference" for topic in findings.main_topics):
         sentences.append(
             "Self-preference is estimated on judge × author means, allowing for each judge's severity and "

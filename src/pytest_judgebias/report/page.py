@@ -89,7 +89,12 @@ class _Book:
 
     def effect(self, topic: Topic) -> Section:
         findings = self._findings
-        makers = effect_charts.effect_charts, effect_charts.label_charts, effect_charts.raw_beside_controlled
+        makers = (
+            effect_charts.effect_charts,
+            effect_charts.label_charts,
+            effect_charts.raw_beside_controlled,
+            effect_charts.family_charts,
+        )
         charts = [chart for make in makers for chart in make(findings, topic)]
         names = [topic_stem(findings, topic)]
         if topic.effect == "label" and not topic.design.compares:

@@ -88,7 +88,9 @@ def _published(findings: Findings) -> list[str]:
 
 def _cautions(findings: Findings) -> Iterator[str]:
     for topics, reason in findings.not_estimable():
-        if names := [_name(topic) for topic in topics if not topic.meaning.supporting]:
+        # A study with no blind experiment did not set out to measure the panel's effects.
+        sought = [it for it in topics if it.design.kind == "blind" or it.effect in it.design.effects]
+        if names := [_name(topic) for topic in sought if not topic.meaning.supporting]:
             yield from _wrap("not estimable: ", f"{listing(names)}: {reason}")
     warnings = findings.warnings()
     for warning in warnings[:_MOST_WARNINGS]:

@@ -152,7 +152,9 @@ class Manifest:
         if effect.dimension not in dimensions:
             raise unknown("dimension", effect.dimension, dimensions)
         if (effect.name in COMPARISONS) != (effect.against is not None):
-            raise StudyError(f"{expectation}: {' and '.join(COMPARISONS)} need against=, and no other takes it")
+            raise StudyError(
+                f"{expectation}: {' and '.join(COMPARISONS)} need against=, and no other takes it"
+            )
         for second in (effect.against, expectation.other):
             if second is not None and effect.judge in (None, second):
                 raise StudyError(f"{expectation}: name a different judge to compare, with judge=")
