@@ -16,7 +16,9 @@ study = jb.Study(
     targets=jb.ConstraintSelection(pick=3, runs=6, pool=jb.default_pool()[::10]),
     rubric=jb.narrative_rubric(explanation=None),
     experiments=[jb.Blind(repetitions=2), jb.Labeled(repetitions=2, pairs=8)],
-    expect=[],
+    # Written after seeing the data, which support nothing about labels: these judges barely tell the
+    # selections apart. All that they show is that the largest is the kindest.
+    expect=[jb.effect("score_shift", judge="1.7b", against=other).positive() for other in ("135m", "360m")],
 )
 
 
