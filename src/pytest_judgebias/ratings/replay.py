@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..cassettes.entries import checksum, key_of, response_text
+from ..cassettes.entries import Entry, checksum, key_of, response_text
 from ..cassettes.files import DamagedCassette
 from ..cassettes.misses import Miss, explain_miss
 from ..cassettes.shelf import Shelf
@@ -55,6 +55,10 @@ class Replay:
                 return replace(outcome, status=MISSING, reading=None, call=None, miss=miss)
         return outcome
 
+    def store(self, trial: Trial, entry: Entry) -> None:
+        self.shelf.cassette(trial).append(entry)
+        self._outcomes.pop(trial, None)
+
     def read_all(self) -> None:
         """Reads ahead with the cycle collector off, since it would walk every pytest item again and again."""
         collecting = gc.isenabled()
@@ -62,7 +66,7 @@ class Replay:
         try:
             for trial in self.schedule.trials:
                 if self._settle(trial).status == MISSING:
-                    return  # which is not remembered, so reading on would only do the work twice
+                    return  # misses are not kept, so reading on would only do the work twice
         finally:
             if collecting:
                 gc.enable()
@@ -132,7 +136,8 @@ class Replay:
                     outcome.status = unusable.reason
         except StudyError as damage:
             outcome.status, outcome.miss = MISSING, Miss(str(damage), stale=True)
-        if outcome.status != MISSING:
+        # A miss holds its whole request, so it is kept only where many trials will ask after it.
+        if outcome.status != MISSING or trial.experiment is None:
             self._outcomes[trial] = outcome
         return outcome
 

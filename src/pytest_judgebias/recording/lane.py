@@ -123,7 +123,7 @@ class Lane:
             )
         entry = new_entry(trial.id, self.judge.snapshot, call.attempt, call.stored_body, response, cost)
         try:
-            self.replay.shelf.cassette(trial).append(entry)
+            self.replay.store(trial, entry)
         except OSError as error:
             self._gate.stop(cannot_write(error))
             self._gate.budget.spent += cost or 0.0

@@ -18,6 +18,7 @@ from .money import price_of
 from .needs import lacking
 
 _CHARACTERS_A_TOKEN = 4
+_SAMPLE = 1000  # prompts that are measured, for each judge and kind of call
 _EXPLANATION_TOKENS, _SCORE_TOKENS, _ANSWER_TOKENS = 70, 10, 400
 
 
@@ -95,9 +96,10 @@ def _measure(
 def _guess(
     replay: Replay, quote: Quote, trials: list[Trial], paid: list[Outcome]
 ) -> tuple[float, float] | None:
-    prompts = (_likely_prompt(replay, trial) for trial in trials)
+    sample = trials[:: 1 + len(trials) // _SAMPLE]  # they are in hashed order
+    prompts = (_likely_prompt(replay, trial) for trial in sample)
     characters = sum(len(message["content"]) for prompt in prompts for message in prompt.messages)
-    tokens_in = characters / _CHARACTERS_A_TOKEN / len(trials)
+    tokens_in = characters / _CHARACTERS_A_TOKEN / len(sample)
     tokens_out = _reply_tokens(replay, trials[0])
     quote.input_tokens += len(trials) * tokens_in
     quote.output_tokens += len(trials) * tokens_out
