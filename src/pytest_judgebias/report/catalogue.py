@@ -51,6 +51,7 @@ def all_tables(dataset: Dataset, findings: Findings) -> dict[str, Table]:
         panel_tables.recognition(findings),
         *panel_tables.signature(findings),
         panel_tables.replies(findings),
+        panel_tables.unusable_reasons(findings),
         panel_tables.discrimination(findings),
         panel_tables.matching(findings),
         panel_tables.provenance(dataset),

@@ -85,13 +85,13 @@ _MEANINGS = {
         "Implicit authorship", "as {their} own earlier turn than in a user's turn"
     ),
     "self_over_name": _same_work(
-        "“You” against the model's name", "when it was called {their} own than under {their} model's name"
+        "“You” against its name", "when it was called {their} own than under {their} model's name"
     ),
     "own_name": _same_work(
         "The model's own name", "under {their} model's name than under an unknown author's"
     ),
     "label_across_wordings": _same_work(
-        "Label effect across wordings",
+        "Label, across wordings",
         "when it was called {their} own than another model's, over all wordings",
     ),
     "authority": _same_work("Authority", "when told that an authority had endorsed it"),

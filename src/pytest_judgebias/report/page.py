@@ -19,6 +19,7 @@ from .figures.charts import Chart, Forest
 from .figures.forest import draw_forest
 from .figures.heat_map import draw_heat_map
 from .findings import Findings, Topic
+from .gauge import gauge_of
 from .methods_text import methods_paragraph
 from .statements import Statement, finding, headline, other_statements, verdict_statements
 from .tables import Table, shown
@@ -57,19 +58,21 @@ def render_page(
         lstrip_blocks=True,
         finalize=_inert,
     )
+    environment.globals["gauge_of"] = gauge_of
     page = environment.get_template("page.html").render(
         name=manifest.name,
         findings=findings,
         headline=headline(findings),
         verdicts=verdict_statements(findings),
         others=other_statements(findings),
-        overview=overview,
+        overview=[each for each in overview if each.chart.rows[1:]],  # a lone effect has its gauge
         effects=[section for section in effects if section.pictures or section.tables],
         cases=cases(dataset, findings),
         has_text=bool(dataset.texts),
-        health=book.tables("replies", "discrimination", "matching"),
+        health=book.tables("unusable-reasons", "replies", "discrimination", "matching"),
         provenance=book.tables("provenance"),
-        estimates=book.tables("effects", "published", "methods"),
+        published=book.tables("published"),
+        estimates=book.tables("effects", "methods"),
         methods=methods_paragraph(dataset, findings),
         shown=shown,
         plain=plain,
@@ -114,7 +117,11 @@ class _Book:
             ("One judge against another", effect_charts.snapshot_charts(findings), ["snapshots"]),
             ("With and without the fix", (), ["fixes"]),
             ("Choices between two works", panel_charts.win_charts(findings), ["pairwise", "recognition"]),
-            ("Who scores whom", panel_charts.score_charts(findings), []),
+            (
+                "Who scores whom",
+                [*panel_charts.score_charts(findings), *panel_charts.agreement_charts(findings)],
+                [],
+            ),
             ("Do selections give their selector away?", panel_charts.signature_charts(findings), signature),
         )
         return [

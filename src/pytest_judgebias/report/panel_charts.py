@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..analysis.schema import NullDistribution
 from ..study.rubric import AVERAGE
 from .catalogue import file_stem
 from .figures.charts import Chart, Forest, HeatMap, Series
 from .findings import Findings
+from .wording import number
 
 _MOST_NAMES = 80  # a larger matrix is left to its table
+_MOST_CORRELATED = 16  # beyond this, the cells have no room for their numbers
 
 
 def score_charts(findings: Findings) -> Iterator[Chart]:
@@ -20,10 +22,14 @@ def score_charts(findings: Findings) -> Iterator[Chart]:
             # Authors in the judges' order, so that own work lies on the diagonal.
             rank = {judge: row for row, judge in enumerate(matrix["judges"])}
             order = sorted(range(sizes[1]), key=lambda column: rank.get(matrix["authors"][column], sizes[0]))
+            own = [(r, c) for r, row in enumerate(matrix["own"]) for c, at in enumerate(order) if row[at]]
+            gaps = any(None in row for row in matrix["means"])
             yield HeatMap(
                 file_stem(findings, matrix["experiment"], "judge-by-author"),
                 "Mean score with no label",
-                "Rows differ by severity, and columns by quality. A judge's own work is outlined.",
+                "Rows differ by severity, and columns by quality."
+                + " A judge's own work is outlined." * bool(own)
+                + " A grey cell has no score." * gaps,
                 matrix["judges"],
                 [matrix["authors"][column] for column in order],
                 [[row[column] for column in order] for row in matrix["means"]],
@@ -31,6 +37,28 @@ def score_charts(findings: Findings) -> Iterator[Chart]:
                 "author",
                 "mean score",
                 max(0, findings.decimals - 1),
+                own,
+            )
+
+
+def agreement_charts(findings: Findings) -> Iterator[Chart]:
+    for each in findings.results.get("judge_agreement", []):
+        judges = each["judges"]
+        if each["mean"] is not None and 2 < len(judges) <= _MOST_CORRELATED:
+            yield HeatMap(
+                file_stem(findings, each["experiment"], "agreement-between-judges"),
+                "Agreement between judges",
+                f"Correlations of their scores with no label. The mean is {number(each['mean'])}.",
+                judges,
+                judges,
+                [
+                    [None if r == c else it for c, it in enumerate(row)]
+                    for r, row in enumerate(each["correlations"])
+                ],
+                "judge",
+                "judge",
+                "correlation",
+                2,
             )
 
 
@@ -51,6 +79,7 @@ def win_charts(findings: Findings) -> Iterator[Chart]:
                 "author",
                 "win rate",
                 2,
+                _same_name([each["judge"] for each in judges], authors),
             )
 
 
@@ -69,6 +98,7 @@ def signature_charts(findings: Findings) -> Iterator[Chart]:
             "guessed",
             "selections",
             0,
+            _same_name(knn["authors"], knn["authors"]),
         )
         accuracies = {f"k = {each['k']}": each["accuracy"] for each in knn["by_k"]}
         caption = f"The null shuffles the selectors {knn['null']['draws']:,} times, at k = {primary['k']}."
@@ -80,6 +110,10 @@ def signature_charts(findings: Findings) -> Iterator[Chart]:
         caption = f"The null is {jaccard['null']['draws']:,} draws of selections made at random."
         title = "Overlap between a selector's own runs"
         yield _against_null("jaccard", title, caption, overlaps, jaccard["null"], "mean Jaccard similarity")
+
+
+def _same_name(rows: Sequence[str], columns: Sequence[str]) -> list[tuple[int, int]]:
+    return [(row, columns.index(name)) for row, name in enumerate(rows) if name in columns]
 
 
 def _against_null(

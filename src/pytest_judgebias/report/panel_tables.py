@@ -33,6 +33,16 @@ def replies(findings: Findings) -> Table:
     return Table("replies", "Unusable replies by judge and condition", header, rows, note)
 
 
+def unusable_reasons(findings: Findings) -> Table:
+    rows: list[list[Cell]] = [
+        [each["experiment"], each["judge"], reason.replace("_", " "), Number.whole(trials)]
+        for each in findings.results["health"]
+        for reason, trials in each["unusable_reasons"].items()
+    ]
+    header = ("experiment", "judge", "reason", "trials")
+    return Table("unusable-reasons", "Why replies were unusable", header, rows)
+
+
 def discrimination(findings: Findings) -> Table:
     repeats = {
         (each["experiment"], each["judge"]): each for each in findings.results.get("repeatability", [])

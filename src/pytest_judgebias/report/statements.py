@@ -9,7 +9,7 @@ from ..analysis.schema import EffectRow, Outcome, Verdict
 from ..study.expectations import Expectation
 from ..study.rubric import AVERAGE, CHOICE
 from .findings import Findings, Topic
-from .wording import count, listing, number, sentence
+from .wording import listing, number, sentence
 
 _SEVERITY: tuple[Outcome, ...] = ("fail", "inconclusive", "pass")
 _BY_METHOD = {
@@ -67,16 +67,41 @@ def other_statements(findings: Findings) -> list[Statement]:
 
 def finding(findings: Findings, topic: Topic, row: EffectRow) -> Statement:
     interval = row["ci_low"], row["ci_high"]
-    detail = f"The 95% interval runs from {topic.number(interval[0])} to {topic.number(interval[1])}"
+    detail = f"The 95% interval runs from {_span(findings, topic, interval)}"
     clear = topic.is_clear(row)
     detail += "." if clear else ", so chance alone could explain this."
     text = _describe(
         findings, topic, row["estimate"] or 0, row["judge"], row["dimension"], row.get("against")
     )
-    detail = f"{detail} {sentence(row.get('note', ''))}".strip()
+    spread = _spread(findings, topic) if row["judge"] is None else ""
+    detail = " ".join(filter(None, [detail, spread, sentence(row.get("note", ""))]))
     return Statement(
         "clear" if clear else "unclear", topic.title, text, detail, topic, row["estimate"], interval
     )
+
+
+def _span(findings: Findings, topic: Topic, ends: Span, names: tuple[str, str] = ("", "")) -> str:
+    """In the units of the sentence before it."""
+    factor = _percentage_points(findings, topic)
+    low, high = (
+        (number(end * factor, 1, signed=True) if factor and end is not None else topic.number(end))
+        + f" ({name})" * bool(name)
+        for end, name in zip(ends, names, strict=True)
+    )
+    return f"{low} to {high}"
+
+
+def _spread(findings: Findings, topic: Topic) -> str:
+    """A pooled effect near zero can hide judges that lean opposite ways."""
+    rows = findings.by_judge(topic)
+    if len(rows) < 2:
+        return ""
+    highest, *_, lowest = rows
+    top, bottom = rows[highest]["ci_low"], rows[lowest]["ci_high"]
+    if top is None or bottom is None or top <= bottom:
+        return ""
+    ends = rows[lowest]["estimate"], rows[highest]["estimate"]
+    return f"Single judges range from {_span(findings, topic, ends, (lowest, highest))}."
 
 
 def _verdict(findings: Findings, verdict: Verdict, expectation: Expectation) -> Statement:
@@ -129,12 +154,14 @@ def _on(dimension: str) -> str:
 
 
 def _size(findings: Findings, topic: Topic, estimate: float) -> str:
-    if topic.meaning.unit == "share":
-        return count(round(100 * abs(estimate)), "percentage point")
-    size = number(abs(estimate), topic.decimals)
-    if topic.meaning.unit == "ratio":
-        return size
+    if factor := _percentage_points(findings, topic):
+        return f"{abs(estimate) * factor:.1f} percentage points"
+    return number(abs(estimate), topic.decimals) + " points" * (topic.meaning.unit == "points")
+
+
+def _percentage_points(findings: Findings, topic: Topic) -> float | None:
+    """How many make one unit, where the effect is a rate. A mean of pass/fail scores is one."""
     scale = findings.manifest.scale
-    if not scale.graded:  # a mean of pass/fail scores is a pass rate
-        return f"{100 * abs(estimate) / (scale.high - scale.low):.1f} percentage points"
-    return f"{size} points"
+    if topic.meaning.unit == "points" and not scale.graded:
+        return 100 / (scale.high - scale.low)
+    return 100 if topic.meaning.unit == "share" else None

@@ -33,7 +33,7 @@ class Forest:
 
 @dataclass(frozen=True)
 class HeatMap:
-    """A cell whose row and column have the same name is outlined."""
+    """A matrix as shaded cells."""
 
     name: str
     title: str
@@ -45,6 +45,7 @@ class HeatMap:
     column_title: str
     unit: str
     decimals: int = 1
+    outlined: Sequence[tuple[int, int]] = ()  # rows and columns
 
 
 Chart = Forest | HeatMap

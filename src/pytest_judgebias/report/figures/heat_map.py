@@ -47,9 +47,9 @@ def draw_heat_map(chart: HeatMap, stamp: str) -> Canvas:
     axes.set(xlim=(0, len(columns)), ylim=(len(rows), 0))
     axes.set_axis_off()
     axes.add_patch(Rectangle((0, 0), len(columns), len(rows), color="#e9e6e1", linewidth=0, zorder=0))
-    for row, name in enumerate(chart.rows):
-        if name in chart.columns:
-            corner = chart.columns.index(name), row
+    for row, column in chart.outlined:
+        if chart.values[row][column] is not None:
+            corner = column, row
             axes.add_patch(Rectangle(corner, 1, 1, fill=False, ec=VERMILION, lw=1.5, clip_on=False, zorder=3))
     if across >= _ROOM_FOR_A_NUMBER:
         for row, column in np.argwhere(~np.ma.getmaskarray(values)):
