@@ -69,6 +69,7 @@ def render_page(
         effects=[section for section in effects if section.pictures or section.tables],
         cases=cases(dataset, findings),
         has_text=bool(dataset.texts),
+        has_reasons=any(any(row.explanations.values()) for row in dataset.rows),
         health=book.tables("unusable-reasons", "replies", "discrimination", "matching"),
         provenance=book.tables("provenance"),
         published=book.tables("published"),

@@ -38,7 +38,7 @@ _STYLE = {
     "xtick.labelsize": SMALL,
     "svg.fonttype": "none",  # the viewer draws the text, in any script
     "svg.hashsalt": "judgebias",
-    "pdf.fonttype": 42,
+    "pdf.fonttype": 3,  # subsetting TrueType fonts would more than double the time of the whole page
 }
 
 
