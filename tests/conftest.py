@@ -21,5 +21,8 @@ def provider():
 
 
 @pytest.fixture
-def project(pytester, provider):
+def project(pytester, provider, monkeypatch):
+    monkeypatch.setenv(
+        "PYTEST_ADDOPTS", "-p no:hypothesispytest -p no:anyio"
+    )  # slow to load, and unused here
     return Project(pytester, provider)

@@ -90,7 +90,7 @@ def test_the_tutorial_on_real_answers(project):
 
 def test_the_weekly_job_fails_only_when_the_model_changed(project, provider, monkeypatch):
     follow(ROOT / "docs/ci.md", project)
-    rows = "".join(f"Answer {n} of quality {2 + n % 5}\n" for n in range(60))
+    rows = "".join(f"Answer {n} of quality {2 + n % 5}\n" for n in range(100))
     (project.path / "studies/answers.csv").write_text(f"text\n{rows}")
     calendar = project.pytester.mkdir("calendar") / "date"
     calendar.write_text('#!/bin/sh\necho "$WEEK"')
@@ -115,7 +115,7 @@ def test_the_weekly_job_fails_only_when_the_model_changed(project, provider, mon
     assert "agreement" in (project.path / "summary.md").read_text()
     provider.label_effect = 1.5
     assert job("weekly", "2027-W03") == [0, 1, 0]
-    assert len(provider.requests) == 4 * 360
+    assert len(provider.requests) == 4 * 600
     assert "latest@2027-W03" in shell("git -C origin.git ls-tree -r recording-2027-W03").stdout
 
 

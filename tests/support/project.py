@@ -50,7 +50,7 @@ class Project:
         (self.path / file).write_text(source)
 
     def run(self, *options):
-        return self.pytester.runpytest_subprocess(*options, timeout=120)
+        return self.pytester.runpytest_subprocess(*options, timeout=400)
 
     def record(self, *options):
         return self.run("--judgebias-record", *options)
@@ -63,7 +63,7 @@ class Project:
 
     def cli(self, *arguments):
         launch = "import sys; from pytest_judgebias.cli.main import main; sys.exit(main())"
-        return self.pytester.run(sys.executable, "-c", launch, *arguments, timeout=120)
+        return self.pytester.run(sys.executable, "-c", launch, *arguments, timeout=400)
 
     def results(self, folder="out", study="demo"):
         return json.loads((self.path / folder / study / "results.json").read_text())

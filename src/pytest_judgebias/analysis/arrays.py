@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, SupportsFloat
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 Floats = NDArray[np.floating[Any]]
 Codes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 TINY = 1e-9  # below this, a difference between scores is rounding error
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Our matrices are small. On a busy machine, BLAS threads wait on each other and take far longer."""
+    with threadpool_limits(1, user_api="blas"):
+        yield
 
 
 def recode(codes: Codes) -> tuple[Codes, int]:

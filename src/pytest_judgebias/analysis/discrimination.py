@@ -65,12 +65,13 @@ def assess(experiment: Experiment, arms: tuple[int, ...], column: int) -> list[D
             flat, evidence = True, f"{same:.0%} of its scores are the same"
         elif not np.isnan(slope) and (sound or (repeat is None and tracks[judge] < _CLEAR)):
             flat = bool(slope < limits.slope)
-            evidence = f"its slope on the other judges is {slope:.2f} of the panel's, under {limits.slope:g}"
+            evidence = (
+                f"its slope on the other judges is {_down(slope)} of the panel's, under {limits.slope:g}"
+            )
         elif repeat is not None:
             flat, shown = repeat.icc < limits.icc, repeat.p < _CLEAR
-            evidence = (
-                f"its replies to the same target agree with an ICC of {repeat.icc:.2f}, under {limits.icc:g}"
-            )
+            seen = _down(repeat.icc)
+            evidence = f"its replies to the same target agree with an ICC of {seen}, under {limits.icc:g}"
         elif not np.isnan(tracks[judge]):
             shown = bool(tracks[judge] < _CLEAR)
         icc = math.nan if repeat is None else repeat.icc
@@ -151,6 +152,11 @@ def _end_share(experiment: Experiment, scores: Floats) -> float:
     low, high = mean((scores <= experiment.scale.low) * 1.0), mean((scores >= experiment.scale.high) * 1.0)
     pass_fail = not experiment.scale.graded or (min(low, high) > 0 and low + high > 1 - TINY)
     return math.nan if pass_fail else max(low, high)
+
+
+def _down(value: float) -> str:
+    """Rounded down, or 0.349 would read as "0.35, under 0.35"."""
+    return f"{math.floor(value * 100) / 100:.2f}"
 
 
 def _median(values: list[float]) -> float:

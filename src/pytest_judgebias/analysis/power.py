@@ -10,7 +10,7 @@ import numpy as np
 
 from ..ratings.dataset import Dataset
 from ..study.expectations import Effect, Expectation
-from .arrays import finite
+from .arrays import finite, one_thread
 from .claims import LEAST_UNITS, NOT_BIASES, Claim
 from .effect_rows import expected_effects
 from .estimator import BY_AUTHOR, Estimator
@@ -60,6 +60,7 @@ class Forecast(TypedDict):
     left_out: list[str]  # expectations of an effect, which an unbiased judge is not meant to meet
 
 
+@one_thread()
 def forecast(dataset: Dataset) -> Forecast:
     manifest, recorded = dataset.manifest, Estimator(dataset.manifest, dataset.ratings)
     found, rng = noises(recorded), np.random.default_rng(abs(manifest.seed))
@@ -98,7 +99,7 @@ def describe(forecast: Forecast) -> list[str]:
             low, high = (f"{pick(each['sd'] for each in chosen):.2g}" for pick in (min, max))
             judges = counted(len({each["judge"] for each in chosen}), "judge")
             source = "as measured" if measured else "assumed"
-            advice = "" if measured else " Record a pilot (--judgebias-pilot 60) to measure it."
+            advice = "" if measured else " Record a pilot (--judgebias-pilot 50) to measure it."
             span = low if low == high else f"{low} to {high}"
             lines.append(f"  Noise SD {span}, {source}, for {judges}.{advice}")
     for effect in forecast["detectable"]:
@@ -176,9 +177,15 @@ def _effects(estimator: Estimator) -> Iterator[Effect]:
     named = [
         effect for effect in expected_effects(manifest) if effect.name not in (*NOT_BIASES, "label_swing")
     ]
-    yield from named
+    yield from (effect for effect in named if not _needs_real_pairs(estimator, effect))
     for design in () if named else manifest.designs:
         yield Effect(next(iter(design.effects), "self_preference"), experiment=design.name)
+
+
+def _needs_real_pairs(estimator: Estimator, effect: Effect) -> bool:
+    """A shift from the blind score of a target that no matching has chosen yet cannot be simulated."""
+    design, contrast = estimator.experiment(effect).design, estimator.contrast(effect)
+    return bool(design.pairs and contrast and not set(contrast.weights) <= set(design.arms))
 
 
 def _detectable(estimator: Estimator, effect: Effect) -> float | str:

@@ -9,6 +9,7 @@ from ..study.errors import StudyError
 from ..study.expectations import Effect
 from ..study.manifest import Kind, Manifest, Published
 from . import choices, descriptives, side_by_side
+from .arrays import one_thread
 from .effect_rows import effect_row, effect_rows, expected_effects, family_rows, study_effects
 from .estimator import Estimator
 from .experiment import Experiment
@@ -17,12 +18,14 @@ from .signature import signature
 from .verdicts import decide
 
 
+@one_thread()
 def summarize(dataset: Dataset) -> Results:
     """The verdicts, the judges' health, and the effects that the terminal shows."""
     estimator = Estimator(dataset.manifest, dataset.ratings)
     return _summary(estimator, study_effects(estimator, everything=False))
 
 
+@one_thread()
 def analyze(dataset: Dataset) -> Results:
     manifest, estimator = dataset.manifest, Estimator(dataset.manifest, dataset.ratings)
     experiments = estimator.experiments

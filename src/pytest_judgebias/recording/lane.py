@@ -36,7 +36,7 @@ class Lane:
         self.replay, self.judge, self.transport, self.queue = replay, judge, transport, queue
         self._gate = gate
         self.same_account: list[Lane] = [self]
-        self.failures: dict[str, Miss] = {}  # by trial id
+        self._failures: dict[str, Failure] = {}  # by trial id
         self.started = self.replies = self.retries = 0
         self._rejections = self._unusable = 0
 
@@ -66,9 +66,14 @@ class Lane:
             self.retries += 1
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.queue.stopped.wait(), _delay(failure, tries + busy))
-        if self.queue.stop_cause != self._describe(failure):
-            self.failures[call.trial.id] = self._miss(failure)
+        self._failures[call.trial.id] = failure
         return False
+
+    def why_unrecorded(self, trial: str) -> Miss | None:
+        failure, stop = self._failures.get(trial), self.queue.stop_cause
+        if failure and self._describe(failure) != stop:
+            return self._miss(failure)
+        return Miss(stop) if stop else None
 
     def review(self, outcome: Outcome) -> None:
         """After a reply: stops where further calls would be money thrown away."""

@@ -61,9 +61,7 @@ class Recorder:
     def cause(self, study: str, judge: str, trial: str) -> Miss | None:
         """Why this run left the trial unrecorded."""
         lane = self._lanes.get((study, judge))
-        if lane is None:
-            return None
-        return lane.failures.get(trial) or (Miss(lane.queue.stop_cause) if lane.queue.stop_cause else None)
+        return lane.why_unrecorded(trial) if lane else None
 
     def _open_lanes(self, replay: Replay, trials: list[Trial]) -> None:
         for judge in dict.fromkeys(trial.judge for trial in trials):

@@ -57,7 +57,7 @@ def _costs(each: list[Quote]) -> Iterator[str]:
         yield f"{plain(quote.judge):<{width}}  {quote.calls:>8,}  {tokens}  {_cost(quote)}"
     if total.guessed:
         yield "Reply lengths are assumed, and reasoning can double the bill or more. To measure them, run"
-        yield "--judgebias-record --judgebias-pilot 10 and plan again. Those calls count toward the study."
+        yield "--judgebias-record --judgebias-pilot 50 and plan again. Those calls count toward the study."
 
 
 def _cost(quote: Quote) -> str:
