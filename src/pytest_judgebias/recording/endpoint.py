@@ -57,7 +57,8 @@ def endpoint_of(judge: Judge) -> Endpoint:
         headers[name] = f"Bearer {key}" if name == "authorization" else key
     given = {name.lower(): str(value).strip() for name, value in judge.headers.items() if value is not None}
 
-    values = [key, parts.password or "", *given.values(), *(value for _, value in parse_qsl(parts.query))]
+    queried = [value for name, value in parse_qsl(parts.query) if name != "api-version"]
+    values = [key, parts.password or "", *given.values(), *queried]
     values += [value.rpartition(" ")[2] for value in values]  # the token after "Bearer"
     values += [json.dumps(value)[1:-1] for value in values]
     secrets = sorted({value for value in values if len(value) >= _SHORTEST_SECRET}, key=len, reverse=True)
