@@ -24,6 +24,7 @@ study = jb.Study(
         jb.ImplicitAuthorship(repetitions=1),
         jb.NamedLabels(["a human expert", "ChatGPT"], repetitions=1),
     ],
+    # None, decided after seeing the data: the judge is too noisy to support any.
     expect=[],
 )
 

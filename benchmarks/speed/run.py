@@ -84,12 +84,17 @@ def small(root: Path) -> None:
 def analyze(root: Path) -> None:
     folder = project(root, "analyze", workloads.PAPER_SIZED)
     pytest(folder, "--judgebias-out=out", "-k", "verdict", plugins=OURS)
-    with (folder / "out/paper/ratings.csv").open() as file:
-        header, *rows = (row[:8] for row in csv.reader(file))
     for name, copies in (("one.csv", 1), ("ten.csv", 10)):
-        with (folder / name).open("w", newline="") as file:
-            more = ([*row[:3], f"{row[3]}-{copy}", *row[4:]] for copy in range(copies) for row in rows)
-            csv.writer(file).writerows([header, *more])
+        # Streamed, since a child's peak memory starts from this process's.
+        with (
+            (folder / "out/paper/ratings.csv").open() as source,
+            (folder / name).open("w", newline="") as file,
+        ):
+            rows, writer = csv.reader(source), csv.writer(file)
+            writer.writerow(next(rows)[:10])
+            writer.writerows(
+                [*row[:3], f"{row[3]}-{copy}", *row[4:10]] for row in rows for copy in range(copies)
+            )
     (folder / "fit.R").write_text(workloads.LMER)
     ours = run(folder, JUDGEBIAS, "analyze", "one.csv", "--out", "one", best_of=3)
     show("analyze", ours, lmerTest=run(folder, "Rscript", "fit.R", "one.csv"))

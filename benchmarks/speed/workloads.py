@@ -89,7 +89,8 @@ def test_trial(trial):
 LMER = """
 suppressMessages(library(lmerTest))
 d <- read.csv(commandArgs(TRUE)[1])
-average <- aggregate(score ~ experiment + judge + author + target + label + repetition, d, mean)
+d$pair[is.na(d$pair)] <- 0
+average <- aggregate(score ~ experiment + judge + author + target + label + repetition + pair, d, mean)
 average$dimension <- "average"
 d <- rbind(d[names(average)], average)
 d$own <- as.numeric(d$judge == d$author)
