@@ -57,10 +57,12 @@ def replay(root: Path) -> None:
     with judge_server(0) as url:
         peer = project(root, "vcr", workloads.pytest_recording(url, TRIALS))
         pytest(peer, "--record-mode=once", "-n2", plugins=RECORDING)
-    for workers, best_of in (("-n0", 3), ("-n16", 2)):
+    for workers in ("-n0", "-n16"):
         vcr = pytest(peer, workers, plugins=RECORDING)
-        mine = pytest(ours, workers, plugins=OURS, best_of=best_of)
-        show(f"replay {workers}", mine, pytest_recording=vcr, empty=pytest(empty, workers, best_of=best_of))
+        # In turns, so that a slow minute of the machine falls on both.
+        turns = [(pytest(ours, workers, plugins=OURS), pytest(empty, workers)) for _ in range(3)]
+        mine, floor = map(min, zip(*turns, strict=True))
+        show(f"replay {workers}", mine, pytest_recording=vcr, empty=floor)
         if workers == "-n0":
             show("-k verdict", pytest(ours, "-k", "verdict", plugins=OURS, best_of=3), pytest_recording=vcr)
     show("plan", pytest(ours, "--judgebias-plan", "--judgebias-cassettes=none", plugins=OURS))

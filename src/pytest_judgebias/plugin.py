@@ -38,6 +38,9 @@ class _Watcher:
         if settings.plan:
             config.option.dist = "no"  # no trial runs, so xdist need not start its workers
 
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self._pytest_session = session
+
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if marker := metafunc.definition.get_closest_marker("judgebias"):
             self._session().collector.parametrize(metafunc, marker)
@@ -45,7 +48,7 @@ class _Watcher:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if hasattr(report, "judgebias") and not hasattr(self._config, "workerinput"):
-            self._session().observe(report)
+            self._session().observe(self._pytest_session, report)
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:

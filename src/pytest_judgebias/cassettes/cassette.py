@@ -36,6 +36,9 @@ class Cassette:
         self._places: dict[str, _Place] | None = None
         self._by_trial: dict[str, list[str]] | None = None
 
+    def exists(self) -> bool:
+        return bool(self._places) or self.path.exists() or self.journal.exists()
+
     def keys(self) -> Collection[str]:
         return self._index().keys()
 

@@ -11,7 +11,7 @@ from ..ratings.outcomes import Call
 from .money import Budget, Meter, dollars
 
 _OPENING_CALLS = 4  # until a model has answered, so that a bad key is not tried hundreds of times
-_OPENING_SECONDS = 0.5
+_OPENING_SECONDS = 0.3
 
 
 class Stopped(Exception):

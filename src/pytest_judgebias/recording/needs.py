@@ -18,10 +18,14 @@ def lacking(replay: Replay, selected: Iterable[Trial]) -> list[Trial]:
         if trial in seen:
             continue
         seen.add(trial)
+        paid = trial.judge.provider != SIMULATED
+        if paid and replay.study.source is None and not (trial.slot or replay.shelf.cassette(trial).exists()):
+            found[trial] = None  # no need to build its request, to see that it is unrecorded
+            continue
         outcome = replay.outcome(trial)
         if not (outcome.call or outcome.waits_for):
             continue
-        if trial.judge.provider != SIMULATED:
+        if paid:
             found[trial] = None
         if outcome.waits_for:
             pending += [work.maker for work in (trial.work, trial.rival) if work and work.maker]

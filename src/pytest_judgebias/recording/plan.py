@@ -41,7 +41,7 @@ def quotes(replay: Replay, trials: Sequence[Trial]) -> list[Quote]:
     for trial in lacking(replay, trials):
         unpaid[_kind(trial)].append(trial)
     for trial in replay.schedule.trials:
-        if _kind(trial) in unpaid and replay.shelf.cassette(trial).keys():
+        if _kind(trial) in unpaid and replay.shelf.cassette(trial).exists():
             outcome = replay.outcome(trial)
             if outcome.input_tokens or outcome.cost:
                 paid[_kind(trial)].append(outcome)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -54,8 +55,10 @@ class Recorder:
             try:
                 if self._lanes:
                     self._say(f"recording up to {self._progress.total:,} trials")
+                    gc.freeze()  # or walking pytest's items stalls every call in flight
                     asyncio.run(self._run(needs, paid))
             finally:
+                gc.unfreeze()
                 self._finish(list(paid))
 
     def cause(self, study: str, judge: str, trial: str) -> Miss | None:
@@ -84,7 +87,7 @@ class Recorder:
             self._lanes[replay.study.name, judge.name] = lane
         for trial in replay.schedule.trials:
             opened = self._lanes.get((replay.study.name, trial.judge.name))
-            if opened and replay.shelf.cassette(trial).keys():
+            if opened and replay.shelf.cassette(trial).exists():
                 opened.stop_if_model_changed(replay.outcome(trial))
 
     async def _run(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -119,6 +120,10 @@ def _fail(message: str) -> NoReturn:
 
 class ItemHooks:
     """Runs where the items do: in each xdist worker, or else in the one process."""
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        if hasattr(session.config, "workerinput"):
+            gc.freeze()  # the items last as long as the worker, so the cycle collector need not walk them
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import pytest
@@ -20,6 +21,9 @@ from .verdicts import Seen, conclude, log_verdict
 
 if TYPE_CHECKING:
     from ..recording.recorder import Recorder
+
+# In a study this large, the xdist controller reads the cassettes while the workers run, not after.
+_READ_AHEAD_AT = 500
 
 
 class Session:
@@ -57,7 +61,7 @@ class Session:
         for name in {it.study for it in map(subject_of, session.items) if isinstance(it, Verdict)}:
             self.collector.replays[name].read_all()
 
-    def observe(self, report: pytest.TestReport) -> None:
+    def observe(self, session: pytest.Session, report: pytest.TestReport) -> None:
         note = report.judgebias
         seen = self._seen.get(note["study"]) or self._seen.setdefault(note["study"], Seen(note["file"]))
         if note.get("pending"):
@@ -66,6 +70,9 @@ class Session:
             seen.trials.add(note["trial"])
             if report.failed:
                 seen.failed.add(note["trial"])
+            if len(seen.trials) == _READ_AHEAD_AT:
+                with suppress(Exception, pytest.skip.Exception):  # the conclusion will report it
+                    self.collector.find(session, note["study"], seen.file).read_all()
         if "miss" in note and report.failed:
             cause = self._recorder and self._recorder.cause(note["study"], note["judge"], note["trial"])
             if cause:  # only this process knows why the call failed
