@@ -56,7 +56,7 @@ def test_a_function_that_raises_is_reported_and_not_recorded(project):
     project.write(before="def grade(case):\n    return case.answer", judges="[jb.Judge('a', function=grade)]")
     result = project.record()
     result.assert_outcomes(failed=TRIALS + 1)
-    result.stdout.fnmatch_lines(["*no reply: the function raised AttributeError*", "*no attribute 'answer'*"])
+    result.stdout.fnmatch_lines(["24 trials*the function raised AttributeError*answer*"])
     assert not project.recorded()
 
 
