@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from support.project import TRIALS, wait_until
+from support.provider import Reply
 
 MATCHED = {"targets": "jb.ConstraintSelection(pick=3, runs=6)", "expect": "[]"}
 
@@ -42,6 +43,18 @@ def test_ctrl_c_waits_for_the_calls_in_flight(project, provider, workers):
     provider.latency = 0
     project.record().assert_outcomes(passed=201)
     assert len(provider.requests) == 200
+
+
+def test_a_second_ctrl_c_leaves_stalled_calls_behind(project, provider):
+    provider.intercept = lambda request: Reply(b" ", trickle=True) if len(provider.requests) > 5 else None
+    project.write()
+    process = project.start("--judgebias-record", "--judgebias-concurrency=1")
+    wait_until(lambda: len(provider.requests) == 6)
+    process.send_signal(signal.SIGINT)
+    assert any("Ctrl-C again" in line for line in process.stdout)
+    process.send_signal(signal.SIGINT)
+    assert "Traceback" not in process.communicate(timeout=60)[0]
+    assert (process.returncode, len(project.recorded())) == (2, 5)
 
 
 def test_a_full_disk_stops_the_spending_and_keeps_what_was_stored(project, provider):

@@ -99,12 +99,13 @@ class Recorder:
             await asyncio.shield(work)
         except BaseException:  # Ctrl-C cancels this task
             self._gate.stop("the run was interrupted")
+            # Its calls may be cancelled next, which asyncio would log as an error that nobody saw.
+            work.add_done_callback(lambda done: done.cancelled() or done.exception())
             if self._gate.in_flight:
                 self._say(f"waiting for {self._gate.in_flight} calls already sent; Ctrl-C again drops them")
             for _ in range(_GRACE_SECONDS * 20):
                 if self._gate.in_flight:
                     await asyncio.sleep(0.05)
-            work.add_done_callback(lambda done: done.cancelled() or done.exception())
             raise
         finally:
             reporting.cancel()
