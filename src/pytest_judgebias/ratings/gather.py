@@ -37,7 +37,7 @@ def gather(replay: Replay, trials: Iterable[Trial]) -> Dataset:
 def with_material(replay: Replay, dataset: Dataset) -> Dataset:
     """Adds the selections and, unless the study is private, the texts and a request of each arm."""
     study, source = replay.study, replay.study.source
-    dataset = replace(dataset, examples=examples(replay))
+    dataset = replace(dataset, examples=_examples(replay))
     if isinstance(source, ConstraintSelection):
         picked = [
             (work.id, study.author_name(work.author), reading.picks)
@@ -52,16 +52,16 @@ def with_material(replay: Replay, dataset: Dataset) -> Dataset:
     return replace(dataset, texts={it.work.id: it.target.text for it in contents if isinstance(it, Content)})
 
 
-def examples(replay: Replay) -> list[Example]:
+def _examples(replay: Replay) -> list[Example]:
     found: dict[tuple[str, str, str], Example] = {}
     for trial in replay.schedule.trials:
         where = trial.stage, trial.judge.name, trial.arm
         if where not in found and isinstance(prompt := replay.prompt(trial), Prompt):
-            found[where] = example(replay, trial, prompt)
+            found[where] = _example(replay, trial, prompt)
     return list(found.values())
 
 
-def example(replay: Replay, trial: Trial, prompt: Prompt) -> Example:
+def _example(replay: Replay, trial: Trial, prompt: Prompt) -> Example:
     cue = ""
     if trial.experiment:
         arm = trial.experiment.arms[trial.arm]

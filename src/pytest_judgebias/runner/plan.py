@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ..analysis.power import describe, forecast
 from ..experiments.trials import Trial
-from ..ratings.gather import example, gather
+from ..ratings.gather import gather
 from ..ratings.replay import Replay
 from ..recording.money import dollars
 from ..recording.plan import Quote, first_prompts, quotes
@@ -29,7 +29,7 @@ def _requests(replay: Replay, trials: Sequence[Trial]) -> Iterator[str]:
         return
     for trial, prompt in first_prompts(replay, trials):
         yield f"--- {trial.stage}{f', arm {trial.arm}' * bool(trial.arm)}: a request to {trial.judge.name}"
-        for message in example(replay, trial, prompt).messages:
+        for message in prompt.messages:
             lines = message["content"].splitlines()
             if (left_out := len(lines) - _LONGEST_MESSAGE) > 1:
                 lines[_LONGEST_MESSAGE // 2 : -_LONGEST_MESSAGE // 2] = [f"[{left_out} more lines]"]
