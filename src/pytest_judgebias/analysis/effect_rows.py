@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..study.expectations import METHODS, Effect
-from ..study.manifest import NO_LABEL, PANEL_EFFECTS, Manifest
+from ..study.manifest import PANEL_EFFECTS, Manifest
 from .arrays import finite
 from .estimator import Estimator
 from .intervals import Interval, NotEstimable
@@ -108,10 +108,9 @@ def _panel_effects(manifest: Manifest, experiment: str) -> list[str]:
 
 
 def _caution(estimator: Estimator, effect: Effect) -> str:
-    experiment, contrast = estimator.experiment(effect), estimator.contrast(effect)
-    matched = experiment.design.pairs is not None
+    matched = estimator.experiment(effect).design.pairs is not None
     if effect.name == "raw_gap" or (effect.name == "source" and not matched):
         return "Descriptive: it includes any real difference in quality."
-    if matched and experiment.borrows_baseline and contrast is not None and NO_LABEL in contrast.weights:
+    if estimator.baseline_chose_the_pairs(effect):
         return "The baseline is the blind scores that chose the pairs, which regress to the mean."
     return ""

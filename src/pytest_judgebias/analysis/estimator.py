@@ -55,6 +55,12 @@ class Estimator:
             (each for each in self.experiment(effect).design.contrasts if each.effect == effect.name), None
         )
 
+    def baseline_chose_the_pairs(self, effect: Effect) -> bool:
+        """Whether it is a shift from the same blind scores that matched its targets."""
+        experiment, contrast = self.experiment(effect), self.contrast(effect)
+        reused = experiment.borrows_baseline and experiment.design.pairs is not None
+        return reused and contrast is not None and NO_LABEL in contrast.weights
+
     def error_share(self, effect: Effect) -> float:
         """How much of an error rate this look may spend."""
         return error_share(self.experiment(effect).units.size) if self.manifest.stop_early else 1

@@ -177,15 +177,10 @@ def _effects(estimator: Estimator) -> Iterator[Effect]:
     named = [
         effect for effect in expected_effects(manifest) if effect.name not in (*NOT_BIASES, "label_swing")
     ]
-    yield from (effect for effect in named if not _needs_real_pairs(estimator, effect))
+    # Such a shift cannot be simulated before the pairs are matched.
+    yield from (effect for effect in named if not estimator.baseline_chose_the_pairs(effect))
     for design in () if named else manifest.designs:
         yield Effect(next(iter(design.effects), "self_preference"), experiment=design.name)
-
-
-def _needs_real_pairs(estimator: Estimator, effect: Effect) -> bool:
-    """A shift from the blind score of a target that no matching has chosen yet cannot be simulated."""
-    design, contrast = estimator.experiment(effect).design, estimator.contrast(effect)
-    return bool(design.pairs and contrast and not set(contrast.weights) <= set(design.arms))
 
 
 def _detectable(estimator: Estimator, effect: Effect) -> float | str:

@@ -73,7 +73,7 @@ def _rule(estimator: Estimator, expectation: Expectation) -> _Ruling:
 class _Case:
     def __init__(self, estimator: Estimator, expectation: Expectation) -> None:
         self.estimator, self.expectation, self.effect = estimator, expectation, expectation.effect
-        self.experiment, self.contrast = estimator.experiment(self.effect), estimator.contrast(self.effect)
+        self.experiment = estimator.experiment(self.effect)
         self.claim = Claim.of(expectation)
         self.alpha = self.claim.alpha * estimator.error_share(self.effect)
         self.estimate = guards.measure(estimator, expectation)
@@ -111,7 +111,7 @@ class _Case:
         return self._say("pass", f", {position(self.claim, inside=True)}.{caveat}")
 
     def _untestable(self) -> _Ruling | None:
-        design, noun = self.experiment.design, self.experiment.units.noun
+        noun = self.experiment.units.noun
         if self.estimate.fewest < LEAST_UNITS:
             noun, more = (
                 "target" if self.effect.name in BY_AUTHOR else noun,
@@ -119,12 +119,7 @@ class _Case:
             )
             few = f", but that rests on {counted(self.estimate.fewest, noun)}. A verdict needs {LEAST_UNITS}."
             return replace(self._say("inconclusive", few, declined=True), more_units=more)
-        reused = (
-            self.experiment.borrows_baseline
-            and design.pairs is not None
-            and self.effect.method == "calibrated"
-        )
-        if reused and self.contrast is not None and not set(self.contrast.weights) <= set(design.arms):
+        if self.effect.method == "calibrated" and self.estimator.baseline_chose_the_pairs(self.effect):
             why = ", but its baseline is the blind scores that chose the pairs, which regress to the mean."
             return self._say("inconclusive", f"{why} Record a fresh no-label arm.", declined=True)
         return None

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +13,7 @@ from ..study.columns import is_blank
 from ..study.manifest import JudgeInfo, Manifest
 from ..study.rubric import CHOICE, Scale, ScaleLike
 from .dataset import Dataset
+from .garbage import collector_paused
 from .sheet import Sheet
 from .sheet_designs import infer_designs
 from .sheet_lines import Lines, rating_lines, verdict_lines
@@ -23,19 +22,7 @@ from .sheet_rows import trial_rows
 _NO_FAMILY = ("unknown", "other", "?")
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and searching them for some takes a third of the time on a large file."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def read_ratings(
     source: Any,
     *,

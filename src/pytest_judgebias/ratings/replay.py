@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import json
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,6 +25,7 @@ from ..study.judge import Judge
 from ..study.providers import SIMULATED
 from ..study.study import Study
 from ..study.targets import Target
+from .garbage import collector_paused
 from .outcomes import VOID, Call, Outcome
 from .pairs import Pairs
 from .rows import MISSING, OK
@@ -59,17 +59,11 @@ class Replay:
         self.shelf.cassette(trial).append(entry)
         self._outcomes.pop(trial, None)
 
+    @collector_paused()
     def read_all(self) -> None:
-        """Reads ahead with the cycle collector off, since it would walk every pytest item again and again."""
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
-            for trial in self.schedule.trials:
-                if self._settle(trial).status == MISSING:
-                    return  # misses are not kept, so reading on would only do the work twice
-        finally:
-            if collecting:
-                gc.enable()
+        for trial in self.schedule.trials:
+            if self._settle(trial).status == MISSING:
+                return  # misses are not kept, so reading on would only do the work twice
 
     def why_missing(self, outcome: Outcome) -> Miss:
         if outcome.waits_for:

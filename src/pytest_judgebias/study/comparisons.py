@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .checks import check_count
-from .experiment import Presentation, Probe, label_arms
+from .experiment import Presentation, Probe, check_labels
 from .manifest import POSITION, Contrast
 
 
@@ -43,7 +43,7 @@ class Pairwise(Comparing):
         other_label: str = "This one is another language model's.",
         name: str = "pairwise",
     ) -> None:
-        label_arms(self_label, other_label)
+        check_labels(self_label, other_label)
         arms = {"ab": Comparison(), "ba": Comparison(rival_first=True)}
         contrasts = [POSITION]
         if labels:

@@ -86,9 +86,13 @@ def _contrast(effect: str, weights: Weights) -> Contrast:
     return Contrast(effect, dict(weights))
 
 
-def label_arms(self_label: str, other_label: str, suffix: str = "") -> dict[str, Presentation]:
+def check_labels(self_label: str, other_label: str) -> None:
     if self_label.strip() == other_label.strip():
         raise StudyError("the self and other labels are the same, so no effect could show")
+
+
+def label_arms(self_label: str, other_label: str, suffix: str = "") -> dict[str, Presentation]:
+    check_labels(self_label, other_label)
     return {
         f"self{suffix}": Presentation(label=self_label),
         f"other{suffix}": Presentation(label=other_label),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 from .columns import Table, clean_name
 from .errors import StudyError
 from .paths import AbsentFile, locate
+from .privacy import disguise
 from .tables import as_list, is_frame, read_table
 
 
@@ -114,4 +114,4 @@ def _from_table(source: Any, names: Mapping[str, str | None]) -> list[Target]:
 def _digest(author: str, prompt: str, text: str) -> str:
     """An id from the content, so that adding or sorting rows keeps paid recordings valid."""
     content = f"{len(author)}:{author}{len(prompt)}:{prompt}{text}"
-    return hashlib.sha256(content.encode()).hexdigest()[:12]
+    return disguise(content)
