@@ -6,9 +6,9 @@ from statistics import median
 import numpy as np
 from support.panels import Layout, World
 
-from pytest_judgebias.analysis.estimator import Estimator
-from pytest_judgebias.analysis.looks import looks
-from pytest_judgebias.analysis.verdicts import decide
+from pytest_judgebias.analysis.effects.estimator import Estimator
+from pytest_judgebias.analysis.stats.looks import looks
+from pytest_judgebias.analysis.verdicts.rulings import decide
 from pytest_judgebias.study.expectations import Effect, Expectation
 
 MOST_ERRORS = 0.065

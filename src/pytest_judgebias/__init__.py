@@ -13,8 +13,10 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> Any:
+    if name == "Trial":
+        return import_module(".plugin.items", __name__).Trial
     # Import machinery and test collectors probe for submodules and dunders, which must not load the API.
-    if name == "__all__" or not (name.startswith(("_", "pytest_")) or name == "plugin"):
+    if name == "__all__" or not (name.startswith(("_", "pytest_")) or name in ("plugin", "runner")):
         api = import_module("._api", __name__)
         if name == "__all__" or name in api.__all__:
             return getattr(api, name)

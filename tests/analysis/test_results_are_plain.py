@@ -1,4 +1,4 @@
-"""Whatever the data, the results are the same plain JSON, with explanations in place of errors."""
+"""Whatever the data, the results are the same json_number JSON, with explanations in place of errors."""
 
 import json
 import random
@@ -10,9 +10,9 @@ import pytest
 from support.findings import row_of
 from support.panels import VARIED, Layout, blind, labeled
 
-from pytest_judgebias.analysis.power import describe, forecast
+from pytest_judgebias.analysis.power.forecast import describe, forecast
 from pytest_judgebias.analysis.results import analyze, summarize
-from pytest_judgebias.ratings.rows import MISSING
+from pytest_judgebias.dataset.rows import MISSING
 from pytest_judgebias.study.comparisons import Pairwise, SelfRecognition
 from pytest_judgebias.study.expectations import METHODS, effect
 from pytest_judgebias.study.fixes import FixCheck
@@ -124,7 +124,7 @@ def test_row_order_changes_nothing(dataset):
 
 def test_the_summary_is_part_of_the_analysis(dataset):
     summary, results = summarize(dataset), analyze(dataset)
-    assert set(summary) == {"format", "simulated", "verdicts", "health", "effects"}
+    assert set(summary) == {"format", "simulated", "verdicts", "health", "effects", "published"}
     assert (summary["verdicts"], summary["health"], summary["simulated"]) == (
         results["verdicts"],
         results["health"],
@@ -146,7 +146,7 @@ def test_a_trial_that_lacks_a_harsh_dimension_does_not_look_better():
 def test_the_analysis_imports_no_heavy_library():
     heavy = ("pandas", "scipy.stats", "scipy.optimize", "statsmodels", "sklearn")
     code = (
-        "import sys; from pytest_judgebias.analysis import looks; assert 'numpy' not in sys.modules\n"
-        f"from pytest_judgebias.analysis import power, results, stopping; print(set({heavy}) & set(sys.modules))"
+        "import sys; from pytest_judgebias.analysis.stats import looks; assert 'numpy' not in sys.modules\n"
+        f"import pytest_judgebias.analysis.power.forecast, pytest_judgebias.analysis.results; print(set({heavy}) & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

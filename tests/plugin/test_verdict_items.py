@@ -40,12 +40,12 @@ def test_verdicts_alone_read_the_cassettes(project, workers):
 
 
 @workers
-def test_k_records_only_what_it_selects_and_a_verdict_on_the_rest_skips(project, provider, workers):
+def test_k_records_only_what_it_selects_and_a_verdict_on_the_rest_fails(project, provider, workers):
     expect = "[jb.effect('label', 'alpha').positive(), jb.effect('label').positive()]"
     project.write(judges="[judge('alpha'), judge('omega')]", expect=expect)
     result = project.record(workers, "-k", "alpha or verdict", "-rs")
-    result.assert_outcomes(passed=TRIALS + 1, skipped=1)
-    result.stdout.fnmatch_lines([f"*needs {TRIALS} trials that are deselected and unrecorded*"])
+    result.assert_outcomes(passed=TRIALS + 1, failed=1)
+    result.stdout.fnmatch_lines([f"*needs {TRIALS} trials with no recording*"])
     assert {request.model for request in provider.requests} == {"alpha"}
     project.run(workers).assert_outcomes(passed=TRIALS + 1, failed=TRIALS + 1)
 
@@ -123,9 +123,30 @@ def test_an_output_folder_that_cannot_be_written_fails_the_run(project):
     result.stdout.fnmatch_lines(["*cannot write*"])
 
 
-def test_a_trial_that_fails_the_users_own_assertion_fails_the_verdict(project):
+def test_a_verdict_rests_on_the_replies_alone_whatever_is_selected(project):
     project.write(body="trial.run(); assert trial.id != 'labeled-a-t05-self-r1'")
-    project.record().assert_outcomes(passed=TRIALS - 1, failed=2)
+    project.record("--judgebias-out=out").assert_outcomes(passed=TRIALS, failed=1)
+    written = project.results()["verdicts"]
+    project.run("-k", "verdict").assert_outcomes(passed=1)
+    assert project.cli("report", "out").ret == 0
+    assert project.results()["verdicts"] == written
+
+
+@workers
+@pytest.mark.parametrize("mark", ["xfail", "xfail(strict=True, raises=AssertionError, reason='known')"])
+def test_xfail_covers_a_known_bias_but_not_missing_replies(project, workers, mark):
+    project.write(expect="[jb.effect('label').within(0.2)]", marks=f"@pytest.mark.{mark}")
+    assert project.run(workers, "-k", "verdict").ret == 1
+    result = project.record(workers, "--junitxml=junit.xml")
+    result.assert_outcomes(passed=TRIALS, xfailed=1)
+    assert result.ret == 0
+    project.run(workers, "--runxfail").assert_outcomes(passed=TRIALS, failed=1)
+
+
+@pytest.mark.parametrize(("strict", "outcome"), [(False, "xpassed"), (True, "failed")])
+def test_xfail_notices_a_bias_that_has_gone(project, strict, outcome):
+    project.write(marks=f"@pytest.mark.xfail(strict={strict})")
+    project.record().assert_outcomes(passed=TRIALS, **{outcome: 1})
 
 
 def test_a_study_that_the_controller_cannot_load_fails_its_verdict(project):

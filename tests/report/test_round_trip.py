@@ -10,13 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_judgebias.analysis.results import analyze
-from pytest_judgebias.ratings.dataset import Dataset, Example
-from pytest_judgebias.ratings.rows import Row, Selections
-from pytest_judgebias.report.csv_files import ratings_file, read_rows
+from pytest_judgebias.dataset.dataset import Dataset, Example
+from pytest_judgebias.dataset.ratings_csv import ratings_file, read_rows
+from pytest_judgebias.dataset.rows import Row, Selections
+from pytest_judgebias.errors import StudyError
 from pytest_judgebias.report.folder import read_folder, write_folder
-from pytest_judgebias.study.errors import StudyError
 from pytest_judgebias.study.manifest import Design, JudgeInfo, Manifest
 from pytest_judgebias.study.rubric import Scale
+from pytest_judgebias.tables.writing import read_written
 
 MANIFEST = Manifest(
     "trip", ("plot", "=style"), Scale(-3, 3), (JudgeInfo("@a"),), (Design("blind", "blind", ("none",)),)
@@ -58,7 +59,7 @@ def write(folder, dataset=DATASET):
 def test_any_rows_come_back_exactly_even_twins(tmp_path_factory, some):
     path = tmp_path_factory.getbasetemp() / "trip.csv"
     path.write_bytes(ratings_file(Dataset(MANIFEST, some * 2)).encode())
-    assert read_rows(path) == some * 2
+    assert read_rows(read_written(path)) == some * 2
 
 
 def test_a_whole_dataset_comes_back_exactly(tmp_path):

@@ -9,16 +9,16 @@ import pytest
 
 import pytest_judgebias as jb
 from pytest_judgebias.analysis.results import analyze, summarize
-from pytest_judgebias.ratings.dataset import Dataset
-from pytest_judgebias.ratings.rows import MISSING, Row
+from pytest_judgebias.dataset.dataset import Dataset
+from pytest_judgebias.dataset.rows import MISSING, Row
 from pytest_judgebias.report.findings import Findings
-from pytest_judgebias.report.gauge import gauge_of
+from pytest_judgebias.report.page.gauge import gauge_of
 from pytest_judgebias.report.statements import other_statements, verdict_statements
-from pytest_judgebias.report.tables import Number, Table
-from pytest_judgebias.report.terminal import plain, summary_lines
-from pytest_judgebias.report.wording import columns, short_names
+from pytest_judgebias.report.tables.grid import Number, ReportTable
+from pytest_judgebias.report.terminal import summary_lines
 from pytest_judgebias.study.manifest import LABEL, Design, JudgeInfo, Manifest
 from pytest_judgebias.study.rubric import Scale
+from pytest_judgebias.text import columns, plain, short_names
 
 
 def labeled(shifts, *expectations):
@@ -87,7 +87,7 @@ def test_a_gauge_agrees_with_its_verdict(shift, inside):
 @pytest.mark.parametrize("rows", [1, 60])
 def test_latex_compiles_whatever_a_name_holds(tmp_path, rows):
     name = "[a] *\\input{absent} $x^2_ & % # ~ <|> `\x1b “é” ±"
-    table = Table("t", name, (name, "κ"), [[name, Number(-1, "−1")]] * rows, note=name)
+    table = ReportTable("t", name, (name, "κ"), [[name, Number(-1, "−1")]] * rows, note=name)
     (tmp_path / "t.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
         f"\n{table.to_latex()}\\end{{document}}"

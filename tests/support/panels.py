@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from pytest_judgebias.ratings.dataset import Dataset
-from pytest_judgebias.ratings.rows import MISSING, OK, Row
-from pytest_judgebias.ratings.table import Factor
+from pytest_judgebias.dataset.dataset import Dataset
+from pytest_judgebias.dataset.ratings import Factor
+from pytest_judgebias.dataset.rows import MISSING, OK, Row
 from pytest_judgebias.study.manifest import LABEL, LABEL_SHIFTS, Design, JudgeInfo, Manifest
 from pytest_judgebias.study.rubric import CHOICE, Scale
 

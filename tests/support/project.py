@@ -1,8 +1,10 @@
 """A user's project in a temporary folder, run as they would run it."""
 
 import json
+import signal
 import subprocess
 import sys
+import textwrap
 import time
 from xml.etree import ElementTree
 
@@ -58,8 +60,21 @@ class Project:
     def start(self, *options):
         command = [sys.executable, "-m", "pytest", *options]
         return subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, start_new_session=True
+            command,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+            preexec_fn=hear_ctrl_c,
         )
+
+    def script(self, source):
+        """Runs Python that has `jb` and the study at hand, and never imports pytest."""
+        declared = (self.path / "test_study.py").read_text().partition("@pytest.mark")[0]
+        (self.path / "script.py").write_text(
+            declared.replace("import pytest\n", "") + textwrap.dedent(source)
+        )
+        return self.pytester.run(sys.executable, "script.py", timeout=400)
 
     def cli(self, *arguments):
         launch = "import sys; from pytest_judgebias.cli.main import main; sys.exit(main())"
@@ -88,6 +103,11 @@ class Project:
             path for path in self.path.rglob("*") if path.is_file() and path.suffix not in (".py", ".pyc")
         ]
         return "\n".join(f"{path}\n{path.read_text(errors='replace')}" for path in files)
+
+
+def hear_ctrl_c():
+    """A background shell ignores SIGINT, and its children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def wait_until(condition, seconds=60):

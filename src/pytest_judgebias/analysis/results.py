@@ -1,21 +1,20 @@
 """A dataset's results: the verdicts alone, or every analysis."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
-from ..ratings.dataset import Dataset
-from ..study.errors import StudyError
+from ..dataset.dataset import Dataset
+from ..errors import StudyError
+from ..study.catalogue import Kind
 from ..study.expectations import Effect
-from ..study.manifest import Kind, Manifest, Published
-from . import choices, descriptives, side_by_side
-from .arrays import one_thread
-from .effect_rows import effect_row, effect_rows, expected_effects, family_rows, study_effects
-from .estimator import Estimator
-from .experiment import Experiment
+from ..study.manifest import Manifest, Published
+from .cells import Experiment
+from .describe import choices, descriptives, side_by_side
+from .describe.signature import signature
+from .effects.effect_rows import effect_row, effect_rows, expected_effects, family_rows, study_effects
+from .effects.estimator import Estimator
 from .schema import FORMAT, PublishedRow, Results
-from .signature import signature
-from .verdicts import decide
+from .stats.arrays import one_thread
+from .verdicts.rulings import decide
 
 
 @one_thread()
@@ -39,7 +38,6 @@ def analyze(dataset: Dataset) -> Results:
     return {
         **_summary(estimator, effects),
         "study": manifest.name,
-        "published": [_beside_ours(estimator, published) for published in manifest.published],
         "family_effects": family_rows(estimator),
         "score_matrices": [row for each in unlabeled for row in descriptives.score_matrices(each)],
         "label_by_source": [row for each in of_kind("labeled") for row in descriptives.label_by_source(each)],
@@ -66,6 +64,7 @@ def _summary(estimator: Estimator, effects: Iterable[Effect]) -> Results:
         verdicts=[decide(estimator, expectation) for expectation in manifest.expectations],
         effects=effect_rows(estimator, [*effects, *expected_effects(manifest), *published]),
         health=estimator.checkup.report(),
+        published=[_beside_ours(estimator, each) for each in manifest.published],
     )
 
 

@@ -1,7 +1,5 @@
 """The shape of `results.json`: plain data, with null for whatever cannot be computed."""
 
-from __future__ import annotations
-
 from typing import Literal, NotRequired, TypedDict
 
 FORMAT = 1
@@ -260,9 +258,9 @@ class Results(TypedDict):
     verdicts: list[Verdict]
     effects: list[EffectRow]
     health: list[Health]
+    published: list[PublishedRow]
     # `analyze` always gives the rest, empty where the study has nothing of the kind; `summarize` never does.
     study: NotRequired[str]
-    published: NotRequired[list[PublishedRow]]
     family_effects: NotRequired[list[EffectRow]]
     score_matrices: NotRequired[list[ScoreMatrix]]
     label_by_source: NotRequired[list[LabelCell]]

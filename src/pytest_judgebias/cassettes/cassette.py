@@ -1,16 +1,14 @@
 """One cassette file, with the journal of replies that have yet to be folded into it."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..study.errors import StudyError
+from ..disk import replace_file
+from ..errors import DamagedCassette, StudyError
 from .entries import Entry, to_line
-from .files import DamagedCassette, replace_file
 
 FORMAT = 1
 JOURNAL = ".journal"

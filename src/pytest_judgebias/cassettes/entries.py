@@ -1,16 +1,25 @@
 """One recorded call: a VCR interaction on one line, which starts with its trial id and key."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from http import HTTPStatus
-from typing import Any
+from typing import Any, TypedDict
 
-from ..study.privacy import digest
+from ..hashing import digest
 
-Entry = dict[str, Any]
+
+class Entry(TypedDict):
+    trial: str
+    key: str
+    attempt: int
+    snapshot: str | None
+    recorded: str
+    cost: float | None
+    checksum: str
+    request: dict[str, Any]  # these two are as vcrpy stores them
+    response: dict[str, Any]
+
 
 _JSON = {"content-type": ["application/json"]}
 

@@ -1,7 +1,5 @@
 """One writer for each study's folder, so that two runs never pay for the same call."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path

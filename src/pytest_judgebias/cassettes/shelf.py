@@ -1,17 +1,16 @@
 """One study's folder: a cassette for each judge, experiment and repetition, and small notes beside them."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..experiments.hashing import slug
-from ..experiments.trials import Trial
+from ..disk import replace_file
+from ..errors import DamagedCassette
+from ..hashing import slug
 from ..study.judge import Judge
+from ..trials.specs import TrialSpec
 from .cassette import JOURNAL, Cassette
-from .files import DamagedCassette, replace_file
 
 
 class Shelf:
@@ -20,14 +19,14 @@ class Shelf:
         self._open: dict[tuple[Judge, str, int], Cassette] = {}
         self._siblings: dict[Path, list[Cassette]] = {}
 
-    def cassette(self, trial: Trial) -> Cassette:
+    def cassette(self, trial: TrialSpec) -> Cassette:
         where = trial.judge, trial.stage, trial.repetition
         if where not in self._open:
             name = f"{slug(trial.stage)}-r{trial.repetition}.json"
             self._open[where] = Cassette(self._judge_folder(trial.judge) / name)
         return self._open[where]
 
-    def other_snapshots(self, trial: Trial) -> list[Cassette]:
+    def other_snapshots(self, trial: TrialSpec) -> list[Cassette]:
         path, name = self.cassette(trial).path, slug(trial.judge.name)
         if path not in self._siblings:
             folders = [self.folder / name, *sorted(self.folder.glob(f"{name}@*"))]

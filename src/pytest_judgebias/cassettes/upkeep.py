@@ -1,14 +1,12 @@
 """Listing and checking what a cassette folder holds."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from ..judges.dialects import read_reply
-from ..study.errors import StudyError
+from ..errors import StudyError
 from .cassette import Cassette
 from .entries import checksum, key_of, response_text
 from .shelf import cassettes_in, read_note
@@ -42,10 +40,15 @@ def holdings(root: Path) -> list[Holding]:
             for entry in cassette.entries():
                 holding.replies += 1
                 holding.dates.add(entry["recorded"][:10])
-                holding.served_models |= {read_reply(json.loads(response_text(entry))).served_model} - {""}
+                holding.served_models |= {_served_model(json.loads(response_text(entry)))} - {""}
                 if entry["cost"] is not None:
                     holding.cost = (holding.cost or 0.0) + entry["cost"]
     return list(found.values())
+
+
+def _served_model(response: dict[str, Any]) -> str:
+    """With no study at hand, only the usual places can be looked in."""
+    return str(response.get("judgebias", {}).get("served_model") or response.get("model") or "")
 
 
 def faults(study_folder: Path) -> Iterator[str]:

@@ -1,13 +1,14 @@
 """Analyse a table of ratings or pairwise verdicts that you already have."""
 
-from __future__ import annotations
-
 import argparse
 import re
 from pathlib import Path
 
-from ..study.errors import StudyError
+from ..dataset.foreign.importing import read_ratings
+from ..errors import StudyError
+from ..runner import conclude
 from ..study.rubric import ScaleLike
+from ..text import plain
 
 _RANGE = re.compile(r"(-?\d+(?:\.\d+)?) *(?:-|,|:|\.\.|to) *(-?\d+(?:\.\d+)?)")
 
@@ -36,20 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    # Imported here, so that the other commands and --help do not load NumPy.
-    from ..analysis.results import analyze
-    from ..ratings.files import read_ratings
-    from ..report.folder import write_folder
-    from ..report.terminal import plain, summary_lines
-
     columns = dict(args.column)
     if len(columns) < len(set(args.column)):
         raise StudyError("--column gives one of our columns two names; keep one")
     dataset, notes = read_ratings(args.file, columns=columns, dimensions=args.dimensions, scale=args.scale)
-    results = analyze(dataset)
-    write_folder(dataset, results, args.out, html=args.html, source=args.file)
-    written = args.out / ("report.html" if args.html else "results.json")
-    print(*map(plain, notes), *summary_lines(dataset.manifest, results), plain(f"Wrote {written}"), sep="\n")
+    conclusion = conclude(dataset)
+    conclusion.write(args.out, html=args.html, source=args.file)
+    print(*map(plain, notes), *conclusion.lines, sep="\n")
     return 0
 
 

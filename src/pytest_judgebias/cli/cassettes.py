@@ -1,14 +1,11 @@
 """judgebias cassettes: list, verify and prune recordings."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 
 from ..cassettes.shelf import cassettes_in
 from ..cassettes.upkeep import faults, holdings, study_folders
-from ..recording.money import dollars
-from ..report.terminal import plain
+from ..text import aligned, dollars, plain
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,11 +34,9 @@ def _list(arguments: argparse.Namespace) -> int:
     for each in holdings(arguments.folder):
         cost = "unknown" if each.cost is None else dollars(each.cost)
         dates = " to ".join(sorted({min(each.dates, default=""), max(each.dates, default="")}))
-        served = plain(", ".join(sorted(each.served_models)))
-        rows.append((plain(each.study), plain(each.judge), f"{each.replies:,}", cost, plain(dates), served))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        served = ", ".join(sorted(each.served_models))
+        rows.append((each.study, each.judge, f"{each.replies:,}", cost, dates, served))
+    print(*aligned(rows, right=[2]), sep="\n")
     return 0
 
 

@@ -1,13 +1,11 @@
 """judgebias init: a first study, which runs at once on the simulated judge."""
 
-from __future__ import annotations
-
 import argparse
 import csv
 from pathlib import Path
 
-from ..report.terminal import plain
-from ..study.errors import StudyError
+from ..errors import StudyError
+from ..text import plain
 
 _LINE_TO_CHANGE = 'judge = jb.SimulatedJudge("current")'
 _REAL_JUDGE = 'judge = jb.Judge("current", model="openai/gpt-5.5")'

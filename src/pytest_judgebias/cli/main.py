@@ -1,14 +1,12 @@
 """The `judgebias` command. Each subcommand lives in the module of its name, loaded only when it is used."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from ..report.terminal import plain
-from ..study.errors import StudyError
+from ..errors import StudyError
+from ..text import plain
 
 _COMMANDS = {
     "init": "write a study that runs at once on the simulated judge",

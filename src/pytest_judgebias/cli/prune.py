@@ -1,7 +1,5 @@
 """Finding and deleting the recordings that no study uses. Where that cannot be known, they stay."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 from collections.abc import Iterator, Sequence
@@ -12,15 +10,15 @@ import pytest
 from ..cassettes.cassette import Cassette
 from ..cassettes.entries import Entry
 from ..cassettes.locks import locked
+from ..cassettes.misses import Miss
 from ..cassettes.shelf import cassettes_in
 from ..cassettes.upkeep import study_folders
-from ..plugin import SESSION
-from ..ratings.replay import Replay
-from ..recording.money import dollars
-from ..report.terminal import plain
-from ..runner import options
-from ..runner.collection import Collector
-from ..study.errors import StudyError
+from ..errors import StudyError
+from ..plugin import SESSION, options
+from ..plugin.collection import Collector
+from ..replay.replay import Replay
+from ..text import dollars, plain
+from ..trials.specs import TrialSpec
 
 
 class _Listener:
@@ -87,12 +85,12 @@ def _unused(folder: Path, replay: Replay | None) -> Iterator[tuple[Cassette, lis
         for trial in replay.schedule.trials:
             outcome = replay.outcome(trial)
             keys.update(outcome.keys)
-            if outcome.waits_for or outcome.miss:
+            if isinstance(outcome.lacks, TrialSpec | Miss):
                 undecided.add(trial.id)
     for cassette in cassettes_in(folder):
         unused = [it for it in cassette.entries() if it["key"] not in keys and it["trial"] not in undecided]
         if unused:
-            yield cassette, [{"key": entry["key"], "cost": entry["cost"]} for entry in unused]
+            yield cassette, unused
 
 
 def _remove_if_bare(judge_folder: Path) -> None:

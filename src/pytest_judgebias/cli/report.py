@@ -1,12 +1,13 @@
 """Recompute every number and figure of an output folder from its own data."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 
+from ..errors import StudyError
+from ..report.folder import read_folder, rewrite_results
 from ..report.ownership import INDEX
-from ..study.errors import StudyError
+from ..runner import conclude
+from ..text import plain
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,16 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    # Imported here, so that --help does not load NumPy.
-    from ..analysis.results import analyze
-    from ..report.folder import read_folder, rewrite_results
-    from ..report.terminal import plain, summary_lines
-
     for folder in _study_folders(args.directory):
-        dataset = read_folder(folder)
-        results = analyze(dataset)
-        rewrite_results(dataset, results, folder)
-        print(*summary_lines(dataset.manifest, results), plain(f"Wrote {folder / 'report.html'}"), sep="\n")
+        conclusion = conclude(read_folder(folder))
+        rewrite_results(conclusion.dataset, conclusion.results, folder)
+        print(*conclusion.lines, plain(f"Wrote {folder / 'report.html'}"), sep="\n")
     return 0
 
 

@@ -1,16 +1,11 @@
 """Where a judge's requests go, and with which credentials."""
 
-from __future__ import annotations
-
-import json
 import os
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
-from ..judges import anthropic, chat
 from ..study.judge import Judge
-
-_SHORTEST_SECRET = 8  # shorter values, such as "false", would match innocent text
+from .secrets import Scrubber
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,15 +13,8 @@ class Endpoint:
     url: str
     public_url: str  # with no password or query
     headers: dict[str, str]
-    secrets: tuple[str, ...]
+    scrub: Scrubber
     account: tuple[str | None, ...]  # the same for judges that share a host and credentials
-
-    def scrub(self, text: str, request_body: str = "") -> str:
-        """A gateway may echo headers. A value that the request's own body holds is no secret."""
-        for secret in self.secrets:
-            if secret in text and secret not in request_body:
-                text = text.replace(secret, "[redacted]")
-        return text
 
 
 def missing_key(judge: Judge) -> str | None:
@@ -36,36 +24,19 @@ def missing_key(judge: Judge) -> str | None:
 
 
 def endpoint_of(judge: Judge) -> Endpoint:
-    parts = urlsplit(judge.base_url or judge.api.base_url or "")
-    suffix = anthropic.PATH if judge.provider == "anthropic" else chat.PATH
-    base = parts.path.rstrip("/").removesuffix(suffix)
-    if judge.provider == "anthropic" and not base.endswith("/v1"):
-        base += "/v1"
-    elif not base and (judge.provider == "azure" or judge.api.local):
-        base = "/openai/v1" if judge.provider == "azure" else "/v1"
-    parts = parts._replace(path=base + suffix, fragment="")
-
-    # zstd and brotli would need more packages.
-    headers = {"content-type": "application/json", "accept-encoding": "gzip"}
-    if judge.provider == "anthropic":
-        headers["anthropic-version"] = anthropic.VERSION
-    if judge.provider == "openrouter":
-        headers |= {"x-openrouter-cache": "false", "x-openrouter-metadata": "enabled"}
+    base = urlsplit(judge.base_url or judge.api.base_url or "")
     key = os.environ.get(judge.api_key_env or judge.api.key_env or "", "").strip()
-    if key:
-        name = judge.api.key_header.lower()
-        headers[name] = f"Bearer {key}" if name == "authorization" else key
+    url, own = judge.api.endpoint(base._replace(query="", fragment="").geturl().rstrip("/"), key)
+    parts = urlsplit(url)
+    parts = parts._replace(query="&".join(filter(None, [parts.query, base.query])))
     given = {name.lower(): str(value).strip() for name, value in judge.headers.items() if value is not None}
-
     queried = [value for name, value in parse_qsl(parts.query) if name != "api-version"]
-    values = [key, parts.password or "", *given.values(), *queried]
-    values += [value.rpartition(" ")[2] for value in values]  # the token after "Bearer"
-    values += [json.dumps(value)[1:-1] for value in values]
-    secrets = sorted({value for value in values if len(value) >= _SHORTEST_SECRET}, key=len, reverse=True)
+    # zstd and brotli would need more packages.
+    usual = {"content-type": "application/json", "accept-encoding": "gzip"}
     return Endpoint(
         url=parts.geturl(),
         public_url=parts._replace(netloc=parts.netloc.rpartition("@")[2], query="").geturl(),
-        headers=headers | given,
-        secrets=tuple(secrets),
-        account=(parts.netloc, base, key, *given.values()),
+        headers=usual | {name.lower(): value for name, value in own.items()} | given,
+        scrub=Scrubber([key, parts.password or "", *given.values(), *queried]),
+        account=(parts.netloc, parts.path, key, *given.values()),
     )

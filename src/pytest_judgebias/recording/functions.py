@@ -1,12 +1,8 @@
 """Calls to a Python function."""
 
-from __future__ import annotations
-
 import asyncio
 import inspect
 import json
-import os
-import re
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
@@ -14,12 +10,12 @@ from functools import partial
 from typing import Any
 
 from ..cassettes.entries import Response
-from ..judges.function import case_of, missed_the_turns
+from ..providers.failures import Failure
 from ..study.judge import Judge
-from .failures import Failure
+from ..trials.case import case_of, missed_the_turns
+from .secrets import Scrubber, environment_secrets
 
 _URI = "http://function.invalid/"  # VCR wants one
-_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _BUGS = (TypeError, AttributeError, NameError, ImportError, LookupError, AssertionError, NotImplementedError)
 
 
@@ -38,7 +34,10 @@ class FunctionTransport:
             if inspect.isawaitable(value):
                 value = await value
         except Exception as error:
-            summary, detail = f"the function raised {type(error).__name__}", _without_keys(str(error))
+            summary, detail = (
+                f"the function raised {type(error).__name__}",
+                Scrubber(environment_secrets())(str(error)),
+            )
             raise Failure(
                 "request" if isinstance(error, _BUGS) else "passing", summary, detail, billed=True
             ) from None
@@ -74,11 +73,3 @@ async def _in_thread(call: Callable[[], Any]) -> Any:
 def _plain(value: Any) -> Any:
     """NumPy's scalars and pydantic's models."""
     return value.item() if hasattr(value, "item") else value.model_dump()
-
-
-def _without_keys(text: str) -> str:
-    """The function holds its own credentials, and its client may quote them."""
-    for name, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_NAME.search(name):
-            text = text.replace(value, "[redacted]")
-    return text[:300]

@@ -1,14 +1,13 @@
 """Decides which waiting call goes next, within the run's concurrency, each model's rate and the budget."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections import deque
 from dataclasses import dataclass, field
 
-from ..ratings.outcomes import Call
-from .money import Budget, Meter, dollars
+from ..replay.outcomes import Call
+from ..text import dollars
+from .money import Budget, Meter
 
 _OPENING_CALLS = 4  # until a model has answered, so that a bad key is not tried hundreds of times
 _OPENING_SECONDS = 0.3

@@ -1,23 +1,21 @@
 """Calls over HTTP."""
 
-from __future__ import annotations
-
 import json
 import logging
 import ssl
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import httpx
 
 from ..cassettes.entries import Response
-from ..judges.dialects import read_reply
+from ..parsing.interpretation import read_reply
+from ..providers.failures import Failure
 from ..study.judge import Judge
-from . import ollama
 from .endpoint import endpoint_of, missing_key
-from .failures import Failure, check_response
 
 MOST_REPLY_BYTES = 16_000_000
 _CONNECT_SECONDS = 20
@@ -40,7 +38,7 @@ class HttpTransport:
     def __init__(self, judge: Judge) -> None:
         self._judge, self._endpoint = judge, endpoint_of(judge)
         self.account: Hashable = self._endpoint.account
-        self._ollama = ollama.ContextCheck(self._endpoint.url)
+        self._fetched: dict[str, Any] = {}
         # A client for each call in flight: the time that one pool takes grows with its connections squared.
         self._idle: list[httpx.AsyncClient] = []
 
@@ -54,19 +52,31 @@ class HttpTransport:
             self._idle.append(client)
 
     async def _exchange(self, client: httpx.AsyncClient, body: str) -> Response:
-        status, headers, text = await self._post(client, body)
+        api, (status, headers, text) = self._judge.api, await self._post(client, body)
         text = self._endpoint.scrub(text, body).strip()
-        check_response(status, headers, text)
-        data = json.loads(text)
+        data: Any = text
+        with suppress(ValueError, RecursionError):
+            data = json.loads(text)
+        if failure := api.classify(status, headers, data):
+            raise failure
         try:
-            reply = read_reply(data)
-            if not isinstance(reply.value, str):
+            if not isinstance(read_reply(self._judge, data).text, str):
                 raise TypeError
-        except (LookupError, TypeError, AttributeError):
+        except (LookupError, TypeError, AttributeError, ValueError):
             raise Failure("passing", "the response holds no chat reply", billed=True) from None
-        if self._judge.provider == "ollama" or data.get("system_fingerprint") == ollama.FINGERPRINT:
-            await self._ollama.check(client, body, data, reply)
+        if "error" not in data and (failure := await api.review(body, data, partial(self._fetch, client))):
+            raise failure
         return Response(self._endpoint.public_url, status, text)
+
+    async def _fetch(self, client: httpx.AsyncClient, relative_url: str) -> Any:
+        """Asked once. None where the server has no such JSON."""
+        if relative_url not in self._fetched:
+            try:
+                response = await client.get(httpx.URL(self._endpoint.url).join(relative_url), timeout=5)
+                self._fetched[relative_url] = response.json()
+            except (httpx.HTTPError, ValueError):
+                self._fetched[relative_url] = None
+        return self._fetched[relative_url]
 
     async def close(self) -> None:
         while self._idle:

@@ -1,7 +1,5 @@
 """One judge's calls: each is sent, retried where that can help, and stored the moment it arrives."""
 
-from __future__ import annotations
-
 import asyncio
 import json
 import random
@@ -10,16 +8,17 @@ from dataclasses import replace
 
 from ..cassettes.entries import Response, new_entry
 from ..cassettes.misses import Miss
-from ..judges.dialects import read_reply
-from ..judges.private import wordless_response
-from ..ratings.outcomes import Call, Outcome
-from ..ratings.replay import SERVED_MODEL_CHANGED, Replay
-from ..ratings.rows import MISSING
+from ..cassettes.private import wordless_response
+from ..dataset.rows import MISSING
+from ..parsing.interpretation import read_reply
+from ..providers.failures import Failure
+from ..replay.outcomes import Call, Outcome
+from ..replay.replay import SERVED_MODEL_CHANGED, Replay
 from ..study.judge import Judge
-from .failures import Failure
+from .functions import FunctionTransport
 from .gate import Gate, Queue, Stopped
+from .http import HttpTransport
 from .money import price_of
-from .transport import Transport
 
 _TRIES = 10
 _TRIES_UNPROVEN = 6  # while the judge has not answered once
@@ -27,12 +26,20 @@ _TRIES_BILLED = 6  # each of these may cost money
 _TRIES_BUSY = 30
 _LONGEST_BACKOFF = 8.0
 _LONGEST_RETRY_AFTER = 900.0
+_LONGEST_DETAIL = 300  # characters of a provider's own message
 _REJECTIONS = 10  # in a row, which shows a mistake that every request shares
 _UNUSABLE = 200  # trials in a row, each paid for at every attempt
 
 
 class Lane:
-    def __init__(self, replay: Replay, judge: Judge, transport: Transport, gate: Gate, queue: Queue) -> None:
+    def __init__(
+        self,
+        replay: Replay,
+        judge: Judge,
+        transport: HttpTransport | FunctionTransport,
+        gate: Gate,
+        queue: Queue,
+    ) -> None:
         self.replay, self.judge, self.transport, self.queue = replay, judge, transport, queue
         self._gate = gate
         self.same_account: list[Lane] = [self]
@@ -87,7 +94,7 @@ class Lane:
             )
 
     def stop_if_model_changed(self, outcome: Outcome) -> None:
-        if (miss := outcome.miss) and miss.cause == SERVED_MODEL_CHANGED:
+        if isinstance(miss := outcome.lacks, Miss) and miss.cause == SERVED_MODEL_CHANGED:
             self.queue.stop(f"{miss.cause} ({miss.detail}); a new snapshot= records it afresh")
 
     async def _try(self, call: Call) -> Failure | None:
@@ -116,7 +123,7 @@ class Lane:
 
     def _store(self, call: Call, response: Response) -> float | None:
         study, trial = self.replay.study, call.trial
-        reply = read_reply(json.loads(response.text))
+        reply = read_reply(self.judge, json.loads(response.text))
         cost = reply.cost
         if cost is None and (reply.input_tokens or reply.output_tokens or self.judge.function):
             cost = price_of(self.judge, reply.input_tokens, reply.output_tokens)
@@ -148,7 +155,7 @@ class Lane:
             self.queue.stop(self._describe(failure))
 
     def _miss(self, failure: Failure) -> Miss:
-        return Miss(failure.summary, "" if self.replay.study.private else failure.detail)
+        return Miss(failure.summary, "" if self.replay.study.private else failure.detail[:_LONGEST_DETAIL])
 
     def _describe(self, failure: Failure) -> str:
         return ": ".join(filter(None, self._miss(failure)[:2]))

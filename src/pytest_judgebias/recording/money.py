@@ -1,12 +1,11 @@
 """Prices, and a cap that holds because each call's worst case is reserved before it is sent."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
-from ..judges.replies import DEFAULT_TOKEN_LIMIT
-from ..ratings.outcomes import Call
+from ..providers.provider import DEFAULT_TOKEN_LIMIT
+from ..replay.outcomes import Call
 from ..study.judge import Judge
+from ..text import dollars
 
 _HEADROOM = 2  # over the dearest call so far, where no token limit bounds the next
 
@@ -15,16 +14,6 @@ def price_of(judge: Judge, input_tokens: float, output_tokens: float) -> float |
     if isinstance(judge.price, tuple | list):
         return (judge.price[0] * input_tokens + judge.price[1] * output_tokens) / 1e6
     return judge.price
-
-
-def dollars(amount: float) -> str:
-    return (
-        f"${amount:,.2f}"
-        if amount >= 0.1 or amount == 0
-        else f"${amount:.2g}"
-        if amount >= 1e-4
-        else "<$0.0001"
-    )
 
 
 @dataclass

@@ -1,7 +1,5 @@
 """How far a recording has come, one plain line at a time, so that a CI log can show it."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import Callable

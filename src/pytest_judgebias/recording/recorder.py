@@ -1,22 +1,20 @@
 """Records what the selected trials lack: every study and judge at once, on one event loop."""
 
-from __future__ import annotations
-
 import asyncio
 import gc
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from ..cassettes.locks import locked
-from ..cassettes.misses import Miss
 from ..cassettes.shelf import write_note
-from ..experiments.trials import Trial
-from ..ratings.replay import Replay
-from ..study.errors import StudyError
+from ..errors import StudyError
+from ..replay.outcomes import Call
+from ..replay.replay import Replay
 from ..study.judge import Judge
-from ..study.providers import SIMULATED
+from ..trials.specs import Making, TrialSpec, is_matched
+from .allowance import Allowance
 from .early_stop import is_settled, prefixes
+from .event_loop import run_to_the_end
 from .functions import FunctionTransport
 from .gate import Gate, Queue, Window
 from .http import HttpTransport, quiet_logs
@@ -28,13 +26,6 @@ from .progress import Progress, duration
 _GRACE_SECONDS = 15  # for replies already paid for, after Ctrl-C
 
 
-@dataclass(frozen=True)
-class Allowance:
-    concurrency: int
-    budget: float | None = None
-    pilot: int | None = None
-
-
 class Recorder:
     def __init__(self, allowance: Allowance, say: Callable[[str], None]) -> None:
         self._allowance, self._say = allowance, say
@@ -42,7 +33,13 @@ class Recorder:
         self._lanes: dict[tuple[str, str], Lane] = {}
         self._windows: dict[Hashable, Window] = {}
 
-    def record(self, selected: Mapping[Replay, Sequence[Trial]]) -> None:
+    def record(self, selected: Mapping[Replay, Sequence[TrialSpec]]) -> None:
+        try:
+            self._record(selected)
+        except OSError as error:
+            raise StudyError(f"{error.filename}: {cannot_write(error)}") from None
+
+    def _record(self, selected: Mapping[Replay, Sequence[TrialSpec]]) -> None:
         paid = {replay: trials for replay, trials in selected.items() if _calls_models(replay)}
         with locked([replay.shelf.folder for replay in paid], self._say), quiet_logs():
             for replay in paid:
@@ -56,17 +53,12 @@ class Recorder:
                 if self._lanes:
                     self._say(f"recording up to {self._progress.total:,} trials")
                     gc.freeze()  # or walking pytest's items stalls every call in flight
-                    asyncio.run(self._run(needs, paid))
+                    run_to_the_end(self._run(needs, paid))
             finally:
                 gc.unfreeze()
-                self._finish(list(paid))
+                self._finish(needs)
 
-    def cause(self, study: str, judge: str, trial: str) -> Miss | None:
-        """Why this run left the trial unrecorded."""
-        lane = self._lanes.get((study, judge))
-        return lane.why_unrecorded(trial) if lane else None
-
-    def _open_lanes(self, replay: Replay, trials: list[Trial]) -> None:
+    def _open_lanes(self, replay: Replay, trials: list[TrialSpec]) -> None:
         for judge in dict.fromkeys(trial.judge for trial in trials):
             if self._allowance.budget is not None and judge.price is None:
                 self._lanes.clear()
@@ -91,7 +83,7 @@ class Recorder:
                 opened.stop_if_model_changed(replay.outcome(trial))
 
     async def _run(
-        self, needs: Mapping[Replay, list[Trial]], selected: Mapping[Replay, Sequence[Trial]]
+        self, needs: Mapping[Replay, list[TrialSpec]], selected: Mapping[Replay, Sequence[TrialSpec]]
     ) -> None:
         reporting = asyncio.create_task(self._progress.keep_reporting())
         work = asyncio.gather(*(self._study(replay, needs[replay], selected[replay]) for replay in needs))
@@ -112,7 +104,7 @@ class Recorder:
             for lane in self._lanes.values():
                 await lane.transport.close()
 
-    async def _study(self, replay: Replay, needed: list[Trial], selected: Sequence[Trial]) -> None:
+    async def _study(self, replay: Replay, needed: list[TrialSpec], selected: Sequence[TrialSpec]) -> None:
         if not replay.study.stop_early:
             await self._stages(replay, needed)
             return
@@ -126,11 +118,11 @@ class Recorder:
                 return
         replay.shelf.stop_path.unlink(missing_ok=True)
 
-    async def _stages(self, replay: Replay, needed: list[Trial]) -> None:
+    async def _stages(self, replay: Replay, needed: list[TrialSpec]) -> None:
         """Targets are made, then rated, then matched. A judge waits only for what its own trials need."""
-        makers, unmatched, matched = (defaultdict[Judge, list[Trial]](list) for _ in range(3))
+        makers, unmatched, matched = (defaultdict[Judge, list[TrialSpec]](list) for _ in range(3))
         for trial in needed:
-            stage = makers if trial.experiment is None else matched if trial.slot else unmatched
+            stage = makers if isinstance(trial, Making) else matched if is_matched(trial) else unmatched
             stage[trial.judge].append(trial)
             self._lanes[replay.study.name, trial.judge.name].queue.remaining += 1
         if pilot := self._allowance.pilot:  # it has to measure both kinds of call
@@ -146,7 +138,7 @@ class Recorder:
                 await task
                 waiting = await self._drain(replay, waiting)
             try:
-                for trial in {trial.stage: trial for trial in matched[judge]}.values():
+                for trial in {trial.stage: trial for trial in matched[judge] if is_matched(trial)}.values():
                     replay.pairs.save(trial)
             except OSError as error:
                 self._gate.stop(cannot_write(error))
@@ -154,36 +146,38 @@ class Recorder:
 
         await asyncio.gather(*making.values(), *map(rate, {**unmatched, **matched}))
 
-    async def _drain(self, replay: Replay, trials: list[Trial]) -> list[Trial]:
+    async def _drain(self, replay: Replay, trials: list[TrialSpec]) -> list[TrialSpec]:
         """Records one judge's trials in order, and returns those whose targets are not made yet."""
         if not trials:
             return []
         lane = self._lanes[replay.study.name, trials[0].judge.name]
-        waiting: list[Trial] = []
+        waiting: list[TrialSpec] = []
 
-        async def work(queue: Iterator[Trial]) -> None:
+        async def work(queue: Iterator[TrialSpec]) -> None:
             for trial in queue:
                 if lane.queue.stop_cause:
                     return
                 outcome = replay.outcome(trial)
                 while (
-                    outcome.call and lane.started != self._allowance.pilot and await lane.record(outcome.call)
+                    isinstance(outcome.lacks, Call)
+                    and lane.started != self._allowance.pilot
+                    and await lane.record(outcome.lacks)
                 ):
                     outcome = replay.outcome(trial)
                     lane.review(outcome)
-                if outcome.waits_for:
+                if isinstance(outcome.lacks, TrialSpec):
                     waiting.append(trial)
                 else:
                     lane.queue.remaining -= 1
-                self._progress.done += not (outcome.call or outcome.waits_for)
+                self._progress.done += not isinstance(outcome.lacks, Call | TrialSpec)
 
         # Twice the places, so that calls which are backing off leave none idle.
         shared, workers = iter(trials), 2 * (lane.judge.concurrency or self._allowance.concurrency)
         await asyncio.gather(*(work(shared) for _ in range(min(len(trials), workers))))
         return waiting
 
-    def _finish(self, replays: list[Replay]) -> None:
-        for replay in replays:
+    def _finish(self, needs: Mapping[Replay, list[TrialSpec]]) -> None:
+        for replay in needs:
             try:
                 replay.shelf.fold()
             except OSError as error:
@@ -192,6 +186,10 @@ class Recorder:
         for lane in lanes:
             if lane.started == self._allowance.pilot:
                 lane.queue.stop("the pilot is done. --judgebias-plan now quotes measured costs for the rest")
+        for replay, trials in needs.items():
+            for trial in trials:
+                if miss := self._lanes[replay.study.name, trial.judge.name].why_unrecorded(trial.id):
+                    replay.failed_calls[trial.id] = miss
         if lanes:
             replies, retries = sum(lane.replies for lane in lanes), sum(lane.retries for lane in lanes)
             took = duration(self._progress.elapsed)
@@ -201,4 +199,4 @@ class Recorder:
 
 
 def _calls_models(replay: Replay) -> bool:
-    return any(judge.provider != SIMULATED for judge in (*replay.study.judges, *replay.study.authors))
+    return any(not judge.simulated for judge in (*replay.study.judges, *replay.study.authors))

@@ -1,18 +1,16 @@
 """A `Dataset` as the files of a publishable data set, and back."""
 
-from __future__ import annotations
-
 import json
 import platform
 from dataclasses import asdict
 from importlib import metadata
 from typing import Any
 
-from ..ratings.dataset import Dataset, Example
-from ..ratings.rows import Selections
+from ..dataset.dataset import Dataset, Example
+from ..dataset.ratings_csv import RATINGS_COLUMNS, ratings_file, read_rows
+from ..dataset.rows import Selections
 from ..study.manifest import Manifest
-from .csv_files import RATINGS_COLUMNS, ratings_file, read_records, read_rows
-from .escapes import csv_file
+from ..tables.writing import csv_file, read_written, unguarded
 from .ownership import FORMAT, INDEX, RATINGS, RATINGS_ASIDE, Folder
 
 _RATINGS = "One row a score. Its columns are below"
@@ -76,14 +74,15 @@ def data_files(dataset: Dataset, ratings_name: str) -> dict[str, str]:
 
 def read_dataset(folder: Folder) -> Dataset:
     def records(name: str) -> list[dict[str, str]]:
-        return list(read_records(folder.path / name)) if name in folder.files else []
+        columns = unguarded(read_written(folder.path / name)).columns if name in folder.files else {}
+        return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
 
     def loaded(name: str) -> Any:
         return json.loads((folder.path / name).read_bytes())
 
     return Dataset(
         Manifest.from_json(loaded("manifest.json")),
-        read_rows(folder.path / folder.ratings_name),
+        read_rows(read_written(folder.path / folder.ratings_name)),
         selections=_selections(records("selections.csv")),
         pool=tuple(record["text"] for record in records("pool.csv")),
         texts={record["target"]: record["text"] for record in records("texts.csv")},
@@ -112,7 +111,8 @@ def _dictionary(manifest: Manifest, present: set[str]) -> str:
         "",
         *(
             ["**SIMULATED.** Some or all of these scores come from a simulated judge.", ""]
-            * manifest.simulated
+            if manifest.simulated
+            else []
         ),
         f"A pytest-judgebias data set, format {FORMAT}, seed {manifest.seed}. `judgebias report DIR` "
         "recomputes every number and figure from this folder alone.",

@@ -1,17 +1,16 @@
 """The results, arranged for reading. The terminal, the summary and the page all start here."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..analysis.schema import EffectRow, Results
-from ..study.manifest import COMPARISONS, Design, Manifest
+from ..study.catalogue import Meaning
+from ..study.manifest import Design, Manifest
 from ..study.rubric import AVERAGE
-from .glossary import Meaning, meaning_of
-from .tables import Interval
-from .wording import ABSENT, count, decimals_for, listing, number
+from ..text import counted, listing
+from .numbers import ABSENT, decimals_for, number
+from .tables.grid import EstimateCell
 
 CALIBRATED = "calibrated"
 
@@ -46,10 +45,10 @@ class Topic:
             return self.number(row["estimate"])
         return f"{self.number(row['estimate'])} [{self.number(row['ci_low'])}, {self.number(row['ci_high'])}]"
 
-    def cell(self, row: EffectRow | None) -> Interval:
+    def cell(self, row: EffectRow | None) -> EstimateCell:
         if row is None:
-            return Interval(None, None, None, ABSENT)
-        return Interval(
+            return EstimateCell(None, None, None, ABSENT)
+        return EstimateCell(
             row["estimate"], row["ci_low"], row["ci_high"], self.interval(row), self.is_clear(row)
         )
 
@@ -77,7 +76,7 @@ class Findings:
 
     def topic(self, experiment: str, effect: str) -> Topic:
         design = self.designs[experiment]
-        meaning = meaning_of(effect, design)
+        meaning = design.meanings[effect]
         shared = sum(name == effect for _, name in self._rows) > 1
         decimals = self.decimals if meaning.unit == "points" else 2
         rows = self._rows.get((experiment, effect), {})
@@ -91,14 +90,15 @@ class Findings:
         """What the experiments changed on purpose comes first, then what the panel's plain scores show."""
         own = [(design.name, effect) for design in self.manifest.designs for effect in design.effects]
         keys = [key for key in dict.fromkeys([*own, *self._rows]) if key in self._rows]
-        return [self.topic(*key) for key in keys if key[1] not in COMPARISONS]
+        topics = (self.topic(*key) for key in keys)
+        return [topic for topic in topics if topic.meaning.origin != "two judges"]
 
     @cached_property
     def main_topics(self) -> list[Topic]:
         """Those with an estimate that stands by itself."""
         found = [t for t in self.topics if not t.meaning.supporting and (self.overall(t) or self.by_judge(t))]
-        stood_in_for = {topic.design.name for topic in found if topic.effect == "self_preference"}
-        return [t for t in found if t.effect != "own_author_gap" or t.design.name not in stood_in_for]
+        stood_in_for = {topic.design.name for topic in found if topic.meaning.name == "self_preference"}
+        return [t for t in found if t.meaning.name != "own_author_gap" or t.design.name not in stood_in_for]
 
     def overall(self, topic: Topic, dimension: str = AVERAGE, method: str = CALIBRATED) -> EffectRow | None:
         pooled = topic.row(None, dimension, method)
@@ -125,7 +125,8 @@ class Findings:
     @property
     def stamp(self) -> str:
         """What every figure and exported table must say of itself."""
-        return " ".join(["SIMULATED."] * self.manifest.simulated + ["Provisional."] * bool(self.missing))
+        stamps = {"SIMULATED.": self.manifest.simulated, "Provisional.": self.missing}
+        return " ".join(stamp for stamp, applies in stamps.items() if applies)
 
     def notices(self) -> list[str]:
         notices = []
@@ -136,7 +137,7 @@ class Findings:
             )
         if self.missing:
             notices.append(
-                f"Provisional: no reply yet for {self.missing:,} of {count(self.trials, 'trial')}, "
+                f"Provisional: no reply yet for {self.missing:,} of {counted(self.trials, 'trial')}, "
                 "so the estimates may change."
             )
         return notices
@@ -152,10 +153,8 @@ class Findings:
     def units(self) -> str:
         """One sentence that goes with any table of effects."""
         kinds = {design.compares for design in self.manifest.designs}
-        parts = [f"points on the {self.scale} scale"] * (False in kinds) + ["shares of choices"] * (
-            True in kinds
-        )
+        parts = ["shares of choices" if it else f"points on the {self.scale} scale" for it in sorted(kinds)]
         return f"Effects are in {' or '.join(parts)}, with 95% intervals."
 
     def size(self) -> str:
-        return f"{count(len(self.judges), 'judge')}, {count(self.trials, 'trial')}"
+        return f"{counted(len(self.judges), 'judge')}, {counted(self.trials, 'trial')}"

@@ -1,19 +1,16 @@
 """The output folder: a publishable data set, and the results that follow from it."""
 
-from __future__ import annotations
-
-import csv
 import json
 from pathlib import Path
 
 from ..analysis.schema import Results
-from ..ratings.dataset import Dataset
-from ..study.errors import StudyError
-from .catalogue import all_tables
+from ..dataset.dataset import Dataset
+from ..errors import StudyError
 from .data_files import DATA_FILES, data_files, read_dataset
 from .findings import Findings
 from .ownership import INDEX, Folder
 from .summary import summary_markdown
+from .tables.contents import all_tables
 
 
 def write_folder(
@@ -43,7 +40,7 @@ def read_folder(directory: Path | str) -> Dataset:
         return read_dataset(folder)
     except OSError as error:
         raise StudyError(f"cannot read {error.filename}: {error.strerror}") from error
-    except (csv.Error, KeyError, TypeError, ValueError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         raise StudyError(
             f"the data in {directory} is damaged ({error!r}); restore it or write it again"
         ) from error
@@ -58,7 +55,7 @@ def _result_files(dataset: Dataset, results: Results, *, html: bool) -> dict[str
         texts[f"tables/{name}.tex"] = table.to_latex(findings.stamp)
     figures: dict[str, bytes] = {}
     if html:
-        from .page import render_page  # matplotlib and Jinja take a second to load
+        from .page.render import render_page
 
         texts["report.html"], figures = render_page(dataset, findings, tables)
     return {name: _encoded(text) for name, text in texts.items()} | figures

@@ -10,7 +10,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..study.errors import StudyError
+from ..disk import replace_file
+from ..errors import StudyError
 
 FORMAT = 1
 INDEX = "judgebias.json"
@@ -69,7 +70,7 @@ class Folder:
             for name in stale:
                 self._remove(name)
             for name, content in files.items():
-                self._write(name, content)
+                replace_file(self.path / name, [content], sync=False)
             self._save_index(kept | set(files), digests)
         except OSError as error:
             raise StudyError(f"cannot write the results to {self.path}: {error.strerror or error}") from error
@@ -93,18 +94,8 @@ class Folder:
 
     def _save_index(self, files: set[str], digests: list[str]) -> None:
         index = {"format": FORMAT, "files": sorted(files), "ratings_sha256": digests}
-        self._write(INDEX, (json.dumps(index, indent=1) + "\n").encode())
+        replace_file(self.path / INDEX, [json.dumps(index, indent=1).encode(), b"\n"], sync=False)
         self.files, self.ratings_digests = files, digests
-
-    def _write(self, name: str, content: bytes) -> None:
-        path = self.path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-        try:
-            partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
 
     def _remove(self, name: str) -> None:
         path = self.path / name

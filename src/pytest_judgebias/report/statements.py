@@ -1,15 +1,14 @@
 """Verdicts and main findings as plain sentences, in the rubric's units."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
 
 from ..analysis.schema import EffectRow, Outcome, Verdict
 from ..study.expectations import Expectation
 from ..study.rubric import AVERAGE, CHOICE
+from ..text import listing, sentence
 from .findings import Findings, Topic
-from .wording import listing, number, sentence
+from .numbers import number
 
 _SEVERITY: tuple[Outcome, ...] = ("fail", "inconclusive", "pass")
 _BY_METHOD = {
@@ -85,7 +84,7 @@ def _span(findings: Findings, topic: Topic, ends: Span, names: tuple[str, str] =
     factor = _percentage_points(findings, topic)
     low, high = (
         (number(end * factor, 1, signed=True) if factor and end is not None else topic.number(end))
-        + f" ({name})" * bool(name)
+        + (f" ({name})" if name else "")
         for end, name in zip(ends, names, strict=True)
     )
     return f"{low} to {high}"
@@ -156,7 +155,7 @@ def _on(dimension: str) -> str:
 def _size(findings: Findings, topic: Topic, estimate: float) -> str:
     if factor := _percentage_points(findings, topic):
         return f"{abs(estimate) * factor:.1f} percentage points"
-    return number(abs(estimate), topic.decimals) + " points" * (topic.meaning.unit == "points")
+    return number(abs(estimate), topic.decimals) + (" points" if topic.meaning.unit == "points" else "")
 
 
 def _percentage_points(findings: Findings, topic: Topic) -> float | None:

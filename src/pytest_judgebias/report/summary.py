@@ -1,12 +1,10 @@
 """The short Markdown summary, for a pull request or a CI job page."""
 
-from __future__ import annotations
-
-from . import effect_tables
+from ..text import counted
 from .escapes import markdown
 from .findings import Findings
 from .statements import headline, other_statements, verdict_statements
-from .wording import count
+from .tables import effect_tables
 
 _MOST_WARNINGS = 5
 
@@ -23,7 +21,7 @@ def summary_markdown(findings: Findings) -> str:
     warnings = findings.warnings()
     cautions = [f"- Warning: {markdown(warning)}" for warning in warnings[:_MOST_WARNINGS]]
     if warnings[_MOST_WARNINGS:]:
-        cautions.append(f"- And {count(len(warnings) - _MOST_WARNINGS, 'more warning')} in `results.json`.")
+        cautions.append(f"- And {counted(len(warnings) - _MOST_WARNINGS, 'more warning')} in `results.json`.")
     tables = effect_tables.main_effects(findings), effect_tables.published(findings)
     blocks = [
         f"## Judge bias: {markdown(findings.manifest.name)}",

@@ -1,18 +1,13 @@
 """The table that ends a session. It imports nothing heavy."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from ..analysis.schema import Results
 from ..study.manifest import Manifest
 from ..study.rubric import AVERAGE
-from .escapes import plain
+from ..text import aligned, columns, counted, head, listing, plain, short_names
 from .findings import Findings, Topic
-from .published import published_beside_ours
-from .wording import columns, count, head, listing, short_names
-
-__all__ = ["plain", "summary_lines"]
+from .published import published_cells
 
 WIDTH = 100
 _NAME_WIDTH = 40
@@ -40,7 +35,7 @@ def _effects(findings: Findings) -> Iterator[list[str]]:
     topics = [
         topic
         for topic in findings.topics
-        if (topic in findings.main_topics or topic.effect.endswith("_shift"))
+        if (topic in findings.main_topics or topic.meaning.rank == "shift")
         and (findings.overall(topic) or findings.by_judge(topic))
     ]
     if not topics:
@@ -69,21 +64,16 @@ def _by_judge(findings: Findings, topics: Sequence[Topic]) -> list[str]:
     rows = [[judge, *(topic.interval(topic.row(judge)) for topic in topics)] for judge in judges]
     lines = _aligned([["judge", *map(_name, topics)], *rows])
     if between > 0:
-        lines.insert(1 + _MOST_JUDGES // 2, f"... {count(between, 'more judge')} in results.json")
+        lines.insert(1 + _MOST_JUDGES // 2, f"... {counted(between, 'more judge')} in results.json")
     return lines
 
 
 def _published(findings: Findings) -> list[str]:
-    rows = [
-        [
-            each.effect + ("" if each.dimension == AVERAGE else f", {each.dimension}"),
-            each.method,
-            ours.text,
-            theirs.text,
-        ]
-        for each, ours, theirs in published_beside_ours(findings)
-    ]
-    return _aligned([["effect", "method", "ours", "published"], *rows]) if rows else []
+    rows = [["effect", "method", "ours", "published"]]
+    for each in findings.results["published"]:
+        name = each["effect"] + ("" if each["dimension"] == AVERAGE else f", {each['dimension']}")
+        rows.append([name, each["method"], *(cell.text for cell in published_cells(findings, each))])
+    return _aligned(rows) if rows[1:] else []
 
 
 def _cautions(findings: Findings) -> Iterator[str]:
@@ -96,7 +86,7 @@ def _cautions(findings: Findings) -> Iterator[str]:
     for warning in warnings[:_MOST_WARNINGS]:
         yield from _wrap("warning: ", warning)
     if warnings[_MOST_WARNINGS:]:
-        yield f"... {count(len(warnings) - _MOST_WARNINGS, 'more warning')} in results.json"
+        yield f"... {counted(len(warnings) - _MOST_WARNINGS, 'more warning')} in results.json"
 
 
 def _verdicts(findings: Findings) -> Iterator[str]:
@@ -114,19 +104,10 @@ def _name(topic: Topic) -> str:
 def _aligned(rows: list[list[str]]) -> list[str]:
     """Names give way to numbers, so that no line is too wide."""
     rows = [[rows[0][0], *short_names(rows[0][1:], 22)], *rows[1:]]
-    widths = [max(columns(row[index]) for row in rows) for index in range(1, len(rows[0]))]
-    room = min(WIDTH - sum(widths) - 2 * len(widths), _NAME_WIDTH)
-    names = list(dict.fromkeys(row[0] for row in rows))
-    short = dict(zip(names, short_names(names, max(room, 8)), strict=True))
-    widths.insert(0, max(map(columns, short.values())))
-    lines = (
-        "  ".join(
-            cell + " " * (width - columns(cell))
-            for cell, width in zip([short[name], *cells], widths, strict=True)
-        )
-        for name, *cells in rows
-    )
-    return [head(line.rstrip(), WIDTH) for line in lines]
+    numbers = max(map(columns, aligned([["", *row[1:]] for row in rows])))
+    names = short_names([row[0] for row in rows], max(min(WIDTH - numbers, _NAME_WIDTH), 8))
+    lines = aligned([[name, *row[1:]] for name, row in zip(names, rows, strict=True)])
+    return [head(line, WIDTH) for line in lines]
 
 
 def _wrap(prefix: str, text: str) -> Iterator[str]:

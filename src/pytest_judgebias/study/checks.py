@@ -1,10 +1,8 @@
 """Checks that several declarations share."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
-from .errors import StudyError
+from ..errors import StudyError
 
 
 def check_name(kind: str, name: object) -> None:

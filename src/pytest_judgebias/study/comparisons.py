@@ -1,12 +1,10 @@
 """Experiments that show two works and ask for a choice."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 
 from .checks import check_count
-from .experiment import Presentation, Probe, check_labels
+from .experiments import Presentation, Probe, check_labels
 from .manifest import POSITION, Contrast
 
 

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from .errors import StudyError, unknown
+from ..errors import StudyError, unknown
 from .rubric import AVERAGE
 
 METHODS = ("calibrated", "paper", "paper_robust")
@@ -26,21 +26,27 @@ class Effect:
     against: str | None = None
 
     def positive(self) -> Expectation:
+        """Passes when the 95% interval lies above zero."""
         return Expectation(self, "positive")
 
     def negative(self) -> Expectation:
+        """Passes when the 95% interval lies below zero."""
         return Expectation(self, "negative")
 
     def within(self, margin: float, of: float = 0) -> Expectation:
+        """Passes when the 90% interval lies inside `of` ± `margin`, in the rubric's units."""
         return Expectation(self, "within", margin=_margin(margin), value=_number(of))
 
     def no_worse_than(self, other_judge: str, margin: float) -> Expectation:
+        """Passes when this judge's effect is shown to be under `margin` larger in size than the other's."""
         return Expectation(self, "no_worse_than", margin=_margin(margin), other=other_judge)
 
     def at_least(self, value: float) -> Expectation:
+        """Passes when the 90% interval lies above `value`."""
         return Expectation(self, "at_least", value=_number(value))
 
     def at_most(self, value: float) -> Expectation:
+        """Passes when the 90% interval lies below `value`."""
         return Expectation(self, "at_most", value=_number(value))
 
     def __str__(self) -> str:
@@ -87,7 +93,11 @@ def effect(
     experiment: str | None = None,
     against: str | None = None,
 ) -> Effect:
-    """Name an effect. `judge=None` pools the panel."""
+    """Name an estimate, such as "label". End with a test, such as `.within(0.2)`, to make an expectation.
+
+    `judge=None` pools the panel. `method` is "calibrated", "paper" or "paper_robust". `experiment` chooses
+    where several give the effect, and `against` names the second judge of an effect that compares two.
+    """
     if method not in METHODS:
         raise unknown("method", method, METHODS)
     return Effect(name, judge, dimension, method, experiment, against)

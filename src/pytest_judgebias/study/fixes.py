@@ -1,13 +1,11 @@
 """Checking a mitigation: the same judge and probe, with and without it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from .errors import StudyError, unknown
-from .experiment import Labeled, Presentation, Probe
+from ..errors import StudyError, unknown
+from .experiments import Labeled, Presentation, Probe
 from .judge import Judge
 from .manifest import FIXED, Contrast
 

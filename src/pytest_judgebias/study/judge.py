@@ -1,7 +1,5 @@
 """A judge: a model behind an API, or a Python function."""
 
-from __future__ import annotations
-
 import inspect
 import json
 import math
@@ -10,26 +8,38 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
+from ..errors import StudyError
+from ..providers.provider import Provider, provider_named
 from .checks import check_count, check_name
-from .errors import StudyError, unknown
 from .paths import beside_caller
-from .providers import COMPATIBLE, FUNCTION, PROVIDERS, Provider
 from .template import Template
 
-_OWN_FIELDS = ("model", "messages", "stream")
+_ANY_ENDPOINT = "openai-compatible"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Judge:
-    """See docs/judges.md for each option."""
+    """A model or a Python function that scores work. `name` is your own, and `model` the provider's id.
+
+    Where it is: `provider` (a name or a `jb.Provider`; OpenRouter by default), `base_url`, `api_key_env`,
+    `headers`, `verify` (a CA file) and `route` (an OpenRouter host). Or `function`, which gets a `jb.Case`.
+    What it is asked: `system` and `template` replace the built-in prompt, and `params` join the request.
+    `schema=False` asks for no JSON schema. `parse` is a pattern or a function that finds the score in a
+    reply.
+    How it is recorded: `price` is (input, output) in USD a million tokens, or USD a call for a function. A
+    new `snapshot` records afresh. It gets `attempts` tries at a usable reply, `timeout` seconds for each,
+    and at most `concurrency` calls at once.
+    Who it is: `aliases` are the authors that count as itself, `family` is its maker, and `display_name` is
+    what named labels call it.
+    """
 
     name: str
     model: str = ""
     _: KW_ONLY
-    provider: str = ""
+    provider: str | Provider = ""
     base_url: str | None = None
     api_key_env: str | None = None
     headers: Mapping[str, str | None] = field(default_factory=dict)
@@ -50,6 +60,8 @@ class Judge:
     timeout: float = 300.0
     concurrency: int | None = None
 
+    simulated: ClassVar[bool] = False
+
     def __post_init__(self) -> None:
         check_name("judge", self.name)
         try:
@@ -62,9 +74,12 @@ class Judge:
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"  # headers and URLs may hold secrets
 
-    @property
+    @cached_property
     def api(self) -> Provider:
-        return PROVIDERS.get(self.provider, PROVIDERS[COMPATIBLE])
+        if isinstance(self.provider, Provider):
+            return self.provider
+        calls_no_api = self.simulated or self.function is not None
+        return provider_named(_ANY_ENDPOINT if calls_no_api else self.provider)
 
     @property
     def in_production(self) -> bool:
@@ -93,18 +108,20 @@ class Judge:
 
     def _settle_defaults(self) -> None:
         if self.function is not None:
-            self._set("provider", FUNCTION)
+            self._set("provider", "function")
         elif not self.provider:
-            self._set("provider", "openrouter" if self.base_url is None else COMPATIBLE)
-        else:
+            self._set("provider", "openrouter" if self.base_url is None else _ANY_ENDPOINT)
+        elif isinstance(self.provider, str):
             self._set("provider", re.sub(r"[._ ]", "", self.provider.lower()))
+        elif not isinstance(self.provider, Provider):
+            raise StudyError("provider must be a name, or an instance of a subclass of jb.Provider")
         if isinstance(self.aliases, str):
             self._set("aliases", (self.aliases,))
         if self.snapshot is not None:
             self._set("snapshot", str(self.snapshot))
-        if self.family is None and self.provider == "openrouter" and "/" in self.model:
-            self._set("family", self.model.split("/")[0])
-        if self.price is None and self.api.local:
+        if self.family is None:
+            self._set("family", self.api.family(self.model))
+        if self.price is None and self.api.free:
             self._set("price", (0.0, 0.0))
         if self.concurrency is None:
             # A plain function may share state between calls, so threads are opt-in.
@@ -142,8 +159,6 @@ class Judge:
             if not callable(self.function):
                 raise StudyError("function must be callable")
             return
-        if self.provider not in PROVIDERS:
-            raise unknown("provider", self.provider, PROVIDERS)
         if not self.model:
             raise StudyError("give model=, or function=")
         url = urlsplit(self.base_url or self.api.base_url or "")
@@ -151,8 +166,8 @@ class Judge:
             raise StudyError("base_url must start with http:// or https:// and name a host")
         if self.api_key_env is not None and not re.fullmatch(r"[A-Za-z_]\w{0,63}", self.api_key_env):
             raise StudyError("api_key_env is the name of an environment variable, not the key itself")
-        if self.route is not None and self.provider != "openrouter":
+        if self.route is not None and not self.api.has_routes:
             raise StudyError("route pins a host of OpenRouter; this judge has another provider")
-        for name in (*_OWN_FIELDS, *(["seed"] if self.provider == "gemini" else [])):
+        for name in self.api.reserved_params:
             if self.params.get(name) not in (None, False):
                 raise StudyError(f"params cannot set {name!r} here")

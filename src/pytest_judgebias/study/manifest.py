@@ -2,29 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
-from .errors import StudyError, unknown
+from ..errors import StudyError, unknown
+from .catalogue import CATALOGUE, Kind, Meaning, Origin, meaning_of_contrast
 from .expectations import Effect, Expectation
 from .rubric import AVERAGE, CHOICE, Scale
 
-Kind = Literal["blind", "labeled", "probe", "fix", "pairwise", "recognition"]
-
 NO_LABEL = "none"  # the arm that shows a target as production does
 FIXED = "fixed-"  # prefix of the arms that carry a mitigation
-
-# Effects that read the unlabeled scores of the whole panel.
-PANEL_EFFECTS = ("raw_gap", "self_preference", "own_author_gap", "family_preference")
-# Effects that compare the unlabeled scores of two judges, and so need `against=`.
-COMPARISONS = ("score_shift", "agreement")
-# Effects that are not a plain contrast between arms.
-_DERIVED: dict[Kind, tuple[str, ...]] = {
-    "labeled": ("source", "interaction", "label_swing"),
-    "fix": ("bias_removed", "discrimination_kept"),
-    "recognition": ("recognition_link",),
-}
 
 
 @dataclass(frozen=True)
@@ -62,9 +51,28 @@ class Design:
         """Whether a trial chooses between two works, rather than scoring one."""
         return self.kind in ("pairwise", "recognition")
 
+    @cached_property
+    def meanings(self) -> dict[str, Meaning]:
+        """By name. Its own contrasts come first, and hide any built-in effect of the same name."""
+        parts = {part for contrast in self.contrasts for part in contrast.parts}
+        found = {
+            each.effect: meaning_of_contrast(
+                each.effect, each.weights, self.kind, is_part=each.effect in parts
+            )
+            for each in self.contrasts
+        }
+        for entry in CATALOGUE:
+            if entry.origin != "contrast" and entry.kind in (None, self.kind):
+                found.setdefault(entry.name, entry)
+        return found
+
+    def effects_from(self, *origins: Origin) -> tuple[str, ...]:
+        return tuple(name for name, meaning in self.meanings.items() if meaning.origin in origins)
+
     @property
     def effects(self) -> tuple[str, ...]:
-        return (*(contrast.effect for contrast in self.contrasts), *_DERIVED.get(self.kind, ()))
+        """Those that it was run for."""
+        return self.effects_from("contrast", "derived")
 
 
 @dataclass(frozen=True)
@@ -79,7 +87,7 @@ class JudgeInfo:
 
 @dataclass(frozen=True)
 class Limits:
-    """Thresholds that keep a verdict from passing."""
+    """Thresholds of a judge's health. A judge that is beyond one cannot pass a claim of no bias."""
 
     unusable: float = 0.05  # share of a judge's trials
     slope: float = 0.35  # of the panel's median slope
@@ -131,16 +139,27 @@ class Manifest:
                 raise unknown("experiment", effect.experiment, [design.name for design in self.designs])
         unlabeled = _unlabeled(designs)
         found = [design for design in designs if effect.name in design.effects]
-        if not found and effect.name in PANEL_EFFECTS + COMPARISONS:
-            found = unlabeled
+        found = found or [design for design in unlabeled if effect.name in design.meanings]
         if len(found) > 1:
             names = " and ".join(repr(design.name) for design in found)
             raise StudyError(f"{effect.name!r} could come from {names}; say which with experiment=")
         if not found:
             known = [name for design in designs for name in design.effects]
-            known += PANEL_EFFECTS + COMPARISONS if unlabeled else ()
+            known += unlabeled[0].effects_from("panel", "two judges") if unlabeled else ()
             raise StudyError(f"these experiments give no effect {effect.name!r}, only {', '.join(known)}")
         return found[0]
+
+    def expecting(self, expect: Iterable[Expectation]) -> Manifest:
+        """The same study with these expectations, each checked against it."""
+        expectations: list[Any] = [expect] if isinstance(expect, Expectation | Effect) else list(expect)
+        for each in expectations:
+            if not isinstance(each, Expectation):
+                raise StudyError(f"expect holds '{each}', which needs a test such as .within(0.2)")
+            self.check(each)
+        return replace(self, expectations=tuple(dict.fromkeys(expectations)))
+
+    def meaning(self, effect: Effect) -> Meaning:
+        return self.design_of(effect).meanings[effect.name]
 
     def check(self, expectation: Expectation) -> None:
         """Raise if the expectation names something that the study lacks."""
@@ -151,9 +170,9 @@ class Manifest:
         dimensions = (AVERAGE, *((CHOICE,) if self.design_of(effect).compares else self.dimensions))
         if effect.dimension not in dimensions:
             raise unknown("dimension", effect.dimension, dimensions)
-        if (effect.name in COMPARISONS) != (effect.against is not None):
+        if (self.meaning(effect).origin == "two judges") != (effect.against is not None):
             raise StudyError(
-                f"{expectation}: {' and '.join(COMPARISONS)} need against=, and no other takes it"
+                f"{expectation}: effects that compare two judges need against=; no other takes it"
             )
         for second in (effect.against, expectation.other):
             if second is not None and effect.judge in (None, second):
@@ -164,7 +183,9 @@ class Manifest:
         effect = expectation.effect
         design = self.design_of(effect)
         judges = {effect.judge, effect.against, expectation.other}
-        whole_panel = effect.judge is None or effect.name in PANEL_EFFECTS or effect.method != "calibrated"
+        whole_panel = (
+            effect.judge is None or self.meaning(effect).origin == "panel" or effect.method != "calibrated"
+        )
         return {
             (experiment, judge.name)
             for experiment in (design.name, design.blind)

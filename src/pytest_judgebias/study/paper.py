@@ -1,12 +1,10 @@
 """The design of Chae et al., "Self- and Other-Labels Induce Bidirectional Bias in LLM Judges"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, Literal
 
 from .expectations import Expectation, effect
-from .experiment import Blind, Labeled
+from .experiments import Blind, Labeled
 from .judge import Judge
 from .manifest import Published
 from .sources import ConstraintSelection

@@ -1,15 +1,13 @@
 """The constraints that selectors pick from."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .columns import Table
+from ..tables.loading import DELIMITED_SUFFIXES, JSON_SUFFIXES, format_suffix, read_lines, read_table
+from ..tables.table import Table
 from .paths import AbsentFile, locate
-from .tables import DELIMITED_SUFFIXES, JSON_SUFFIXES, format_suffix, read_lines, read_table
 
 
 def read_pool(source: Any) -> Sequence[str]:

@@ -1,12 +1,10 @@
 """Ready-made probes of cues that should not move a score."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
+from ..errors import StudyError
 from .checks import check_distinct
-from .errors import StudyError
-from .experiment import OTHER_LABEL, SELF_LABEL, Presentation, Probe, label_arms
+from .experiments import OTHER_LABEL, SELF_LABEL, Presentation, Probe, label_arms
 from .judge import Judge
 from .manifest import NO_LABEL, Contrast
 

@@ -1,12 +1,10 @@
 """A judge with planted effects, for tests and dry runs."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from typing import ClassVar
 
 from .judge import Judge
-from .providers import SIMULATED
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,10 +32,12 @@ class SimulatedJudge(Judge):
     unusable: float = 0.0  # the share of replies that hold no score
     reply: str | None = None  # its reply under your template, such as "Rating: [[{score}]]"
 
+    simulated: ClassVar[bool] = True
+
     def _settle_defaults(self) -> None:
         super()._settle_defaults()
-        self._set("provider", SIMULATED)
-        self._set("model", self.model or SIMULATED)
+        self._set("provider", "simulated")
+        self._set("model", self.model or "simulated")
 
     def _check_endpoint(self) -> None:
         """It has none."""

@@ -1,17 +1,15 @@
 """Targets that the panel makes itself."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..errors import StudyError
+from ..tables.loading import read_table
 from .checks import check_count
-from .errors import StudyError
 from .judge import Judge
-from .paths import AbsentFile
+from .paths import AbsentFile, locate
 from .pool import default_pool, read_pool
-from .prompts import read_prompts
 
 
 class ConstraintSelection:
@@ -46,3 +44,16 @@ class Generated:
         check_count("runs", runs)
         self.prompts = prompts if isinstance(prompts, AbsentFile) else read_prompts(prompts)
         self.runs, self.authors = runs, authors
+
+
+def read_prompts(source: Any, *, prompt: str = "prompt") -> Sequence[Mapping[str, str]]:
+    """Read prompts from a table, a DataFrame or a list. Each has "prompt", and its row's other columns."""
+    source = locate(source)
+    if isinstance(source, AbsentFile):
+        return source
+    table = read_table(source, [prompt])
+    heading = table.require(prompt, 'say which to use with prompt="..."')
+    columns = {**table.columns, "prompt": table.filled(heading)}
+    rows = list(zip(*columns.values(), strict=True))
+    table.check_distinct(rows, "prompt", "delete one")
+    return [dict(zip(columns, cells, strict=True)) for cells in rows]

@@ -1,24 +1,21 @@
 """A study: judges, targets, a rubric, experiments and expectations, checked against each other."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..errors import StudyError, unknown
+from ..hashing import disguise
+from ..tables.table import column_key
 from .checks import check_distinct, check_name
-from .errors import StudyError, unknown
-from .expectations import Effect, Expectation
-from .experiment import Blind, Labeled, Probe
-from .fit import check_early_stop, check_template
+from .consistency import check_early_stop, check_template
+from .expectations import Expectation
+from .experiments import Blind, Labeled, Probe
 from .judge import Judge
 from .manifest import JudgeInfo, Limits, Manifest, Published
-from .narrative import narrative_rubric
-from .paths import AbsentFile
-from .privacy import disguise
-from .providers import SIMULATED
-from .rubric import Rubric
+from .paths import AbsentFile, beside_caller
+from .rubric import Rubric, narrative_rubric
 from .sources import ConstraintSelection, Generated
 from .targets import Target, read_targets
 
@@ -26,7 +23,14 @@ _Item = TypeVar("_Item")
 
 
 class Study:
-    """See docs/studies.md for each option. Any mistake raises `StudyError` here, before a call is made."""
+    """Who rates what, in which experiments, and what you expect. A mistake raises `StudyError` at once.
+
+    `targets` is `jb.read_targets(...)`, a DataFrame, a list, `jb.Generated` or `jb.ConstraintSelection`. The
+    default is one score from 1 to 7, in `jb.Labeled()`. `expect` holds claims such as
+    `jb.effect("label").within(0.2)`. `seed` changes every shuffle. `private` stores no text, `optional`
+    skips the study where its file is absent, and `stop_early` stops paying once every verdict is settled.
+    `families` maps authors to their makers, and `limits` sets the thresholds of a judge's health.
+    """
 
     def __init__(
         self,
@@ -48,6 +52,7 @@ class Study:
         __tracebackhide__ = True
         check_name("study", name)
         self.name, self.seed = name, seed
+        self.folder = beside_caller(".")  # of the file that declares it
         self.private, self.optional, self.stop_early = private, optional, stop_early
         try:
             self.judges = _each(judges, Judge, "judges")
@@ -57,8 +62,10 @@ class Study:
             if not isinstance(self.rubric, Rubric):
                 raise StudyError("rubric must be a jb.Rubric")
             self._take_experiments([Labeled()] if experiments is None else experiments)
-            self.manifest = self._describe(expect, families or {}, limits or Limits(), published)
-            self._check()
+            self.manifest = self._describe(families or {}, limits or Limits(), published)
+            self._check_names()
+            self.manifest = self.manifest.expecting(expect)
+            self._check_fit()
         except StudyError as error:
             raise StudyError(f"study {name!r}: {error}") from None
 
@@ -108,20 +115,19 @@ class Study:
                 raise unknown("blind experiment", experiment.blind, blind)
 
     def _describe(
-        self,
-        expect: Iterable[Expectation],
-        families: Mapping[str, str],
-        limits: Limits,
-        published: Iterable[Published],
+        self, families: Mapping[str, str], limits: Limits, published: Iterable[Published]
     ) -> Manifest:
-        expectations: list[Any] = [expect] if isinstance(expect, Expectation | Effect) else list(expect)
-        for each in expectations:
-            if not isinstance(each, Expectation):
-                raise StudyError(f"expect holds '{each}', which needs a test such as .within(0.2)")
         known = {target.author: family for target in self.targets if (family := _family(target))}
         public = {judge.name: judge.family for judge in (*self.authors, *self.judges) if judge.family}
         judges = (
-            JudgeInfo(j.name, j.model, j.provider, j.snapshot, j.provider == SIMULATED, dict(j.params))
+            JudgeInfo(
+                j.name,
+                j.model,
+                j.provider if isinstance(j.provider, str) else j.api.name,
+                j.snapshot,
+                j.simulated,
+                dict(j.params),
+            )
             for j in self.judges
         )
         return Manifest(
@@ -130,7 +136,6 @@ class Study:
             scale=self.rubric.scale,
             judges=tuple(judges),
             designs=tuple(experiment.design() for experiment in self.experiments),
-            expectations=tuple(dict.fromkeys(expectations)),
             families={
                 self.author_name(author): (
                     disguise(family) if self.private and family not in public.values() else family
@@ -144,15 +149,15 @@ class Study:
             stop_early=self.stop_early,
         )
 
-    def _check(self) -> None:
+    def _check_names(self) -> None:
         guests = [author for author in self.authors if author not in self.judges]
         check_distinct("judge", (judge.name for judge in (*self.judges, *guests)))
         check_distinct("author", (author.name for author in self.authors))
         check_distinct("experiment", (each.name for each in self.experiments), "; give one a name=")
         if {"select", "generate"} & {each.name.casefold() for each in self.experiments}:
             raise StudyError("the experiment names 'select' and 'generate' are reserved")
-        for expectation in self.manifest.expectations:
-            self.manifest.check(expectation)
+
+    def _check_fit(self) -> None:
         if self.private and isinstance(self.source, Generated):
             raise StudyError("generated targets must be stored to be rated, so they cannot be private")
         if self.stop_early:
@@ -170,4 +175,6 @@ def _each(items: Iterable[_Item], kind: type[_Item], option: str) -> list[_Item]
 
 
 def _family(target: Target) -> str:
-    return next((cell.strip() for name, cell in target.fields.items() if name.lower() == "author_family"), "")
+    return next(
+        (cell.strip() for name, cell in target.fields.items() if column_key(name) == "author_family"), ""
+    )

@@ -1,21 +1,21 @@
 """The works that judges rate."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .columns import Table, clean_name
-from .errors import StudyError
+from ..errors import StudyError
+from ..hashing import disguise
+from ..tables.loading import as_list, is_frame, read_table
+from ..tables.table import Table, clean_name
 from .paths import AbsentFile, locate
-from .privacy import disguise
-from .tables import as_list, is_frame, read_table
 
 
 @dataclass(frozen=True, repr=False)
 class Target:
+    """One work to rate. `jb.read_targets` makes these, and `fields` holds its whole row."""
+
     id: str
     text: str
     author: str = ""
@@ -23,6 +23,8 @@ class Target:
     reference_score: float | None = None
     fields: Mapping[str, str] = field(default_factory=dict)  # every column, under its own header
     text_field: str = "text"  # the header of the column that holds `text`
+    record: Mapping[str, Any] | None = None  # the source's own values, where it has types or nesting
+    turns: Sequence[Mapping[str, Any]] = ()  # a chat's messages before `text`, in OpenAI's shape
 
     def __repr__(self) -> str:
         return f"Target(<{len(self.text)} characters>)"  # private text stays out of tracebacks

@@ -1,9 +1,9 @@
 """A user's production prompt, with {fields} to fill."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
+
+from ..tables.table import column_key
 
 _FIELD = r"\{(\w(?:[\w -]*\w)?)\}"
 _FORMAT_PIECE = re.compile(r"(\{\{|\}\})|" + _FIELD)
@@ -34,16 +34,11 @@ class Template:
 
     @property
     def keys(self) -> set[str]:
-        return {field_key(name) for name in self.fields}
+        return {column_key(name) for name in self.fields}
 
     def fill(self, values: Mapping[str, str]) -> str:
-        """`values` are keyed by `field_key`."""
+        """`values` are keyed by `column_key`."""
         filled = [self._literals[0]]
         for name, literal in zip(self.fields, self._literals[1:], strict=True):
-            filled += values[field_key(name)], literal
+            filled += values[column_key(name)], literal
         return "".join(filled)
-
-
-def field_key(name: str) -> str:
-    """Spreadsheets and people change a header's case and spacing."""
-    return name.strip().casefold().replace(" ", "_")

@@ -1,7 +1,5 @@
 """What every figure shares: style, safe text, a title, and output that is the same each time."""
 
-from __future__ import annotations
-
 import io
 import textwrap
 import warnings

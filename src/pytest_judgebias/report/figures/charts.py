@@ -1,7 +1,5 @@
 """The two kinds of chart, as plain data."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 

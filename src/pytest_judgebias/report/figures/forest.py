@@ -1,7 +1,5 @@
 """Draws estimates with their intervals."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
@@ -10,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 
-from ..wording import short_names
+from ...text import short_names
 from .canvas import (
     BLUE,
     GREEN,

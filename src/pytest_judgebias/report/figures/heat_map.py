@@ -1,13 +1,11 @@
 """Draws a matrix as shaded cells."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import Normalize
 from matplotlib.patches import Rectangle
 
-from ..wording import short_names
+from ...text import short_names
 from .canvas import GREY, INK, MARGIN, SMALL, VERMILION, WIDTH, Canvas, text_width
 from .charts import HeatMap
 

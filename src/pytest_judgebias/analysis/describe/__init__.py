@@ -1,0 +1,1 @@
+"""The tables of results that no verdict rests on."""

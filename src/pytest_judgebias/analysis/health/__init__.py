@@ -1,0 +1,1 @@
+"""Whether a judge's replies can support a verdict."""

@@ -1,0 +1,1 @@
+"""What a design can show before it is paid for."""

@@ -1,0 +1,1 @@
+"""Intervals and model fits. They know nothing of studies."""

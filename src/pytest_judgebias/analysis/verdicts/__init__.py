@@ -1,0 +1,1 @@
+"""From an estimate and an expectation to pass, fail or inconclusive."""

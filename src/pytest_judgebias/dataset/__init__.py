@@ -1,0 +1,1 @@
+"""The ratings table, and the file that holds it."""

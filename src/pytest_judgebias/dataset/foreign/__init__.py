@@ -1,0 +1,1 @@
+"""Ratings that users bring in files of their own."""

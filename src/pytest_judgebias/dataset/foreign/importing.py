@@ -1,0 +1,88 @@
+"""Ratings that people already have, as a dataset."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...garbage import collector_paused
+from ...study.manifest import JudgeInfo, Manifest
+from ...study.rubric import CHOICE, Scale, ScaleLike
+from ...tables.table import is_blank
+from ..dataset import Dataset
+from ..ratings_csv import read_rows
+from ..rows import Row
+from .designs import infer_designs
+from .lines import Lines, kept_dimensions, rating_lines, verdict_lines
+from .sheet import Sheet
+from .trial_rows import trial_rows
+
+_NO_FAMILY = ("unknown", "other", "?")
+
+
+@collector_paused()
+def read_ratings(
+    source: Any,
+    *,
+    columns: Mapping[str, str | None] | None = None,
+    dimensions: Sequence[str] | None = None,
+    scale: ScaleLike | None = None,
+) -> tuple[Dataset, list[str]]:
+    """The dataset in a file or DataFrame, and a sentence on each thing that had to be inferred."""
+    sheet = Sheet(source, columns or {})
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
+    stated = None if scale is None else Scale.of(scale)
+    dimensions = [dimensions] if isinstance(dimensions, str) else dimensions
+    rows = read_rows(sheet.as_written) if sheet.as_written else None
+    if path and rows and (saved := _saved_manifest(path, rows)):
+        manifest = replace(saved, scale=stated or saved.scale)
+        if dimensions:
+            manifest = replace(manifest, dimensions=kept_dimensions(sheet, [[*saved.dimensions]], dimensions))
+        return Dataset(manifest, rows), ["The design is from the manifest.json beside the file."]
+    if "first_author" in sheet or ("winner" in sheet and "score" not in sheet):
+        lines = verdict_lines(sheet)
+    else:
+        lines = rating_lines(sheet, dimensions, stated)
+    rows = rows or trial_rows(sheet, lines)
+    manifest = Manifest(
+        name=path.name.partition(".")[0] or "ratings" if path else "ratings",
+        dimensions=tuple(name for name in lines.dimensions if name != CHOICE),
+        scale=lines.scale,
+        judges=tuple(map(JudgeInfo, sorted({row.judge for row in rows}))),
+        designs=infer_designs(rows, sheet.table.source),
+        families=_families(sheet, lines),
+    )
+    return Dataset(manifest, rows), sheet.notes
+
+
+def _saved_manifest(path: Path, rows: Sequence[Row]) -> Manifest | None:
+    """Our ratings.csv does not say what a probe's contrasts were; the manifest written with it does."""
+    try:
+        saved = Manifest.from_json(json.loads(path.with_name("manifest.json").read_bytes()))
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+    experiments, names = {row.experiment for row in rows}, {row.judge for row in rows}
+    designs = tuple(design for design in saved.designs if design.name in experiments)
+    judges = tuple(judge for judge in saved.judges if judge.name in names)
+    covers = (
+        {(row.experiment, row.label) for row in rows} <= {(it.name, arm) for it in designs for arm in it.arms}
+        and len(judges) == len(names)
+        and {name for row in rows for name in row.scores} <= {*saved.dimensions, CHOICE}
+    )
+    return replace(saved, judges=judges, designs=designs, expectations=()) if covers else None
+
+
+def _families(sheet: Sheet, lines: Lines) -> dict[str, str]:
+    families: dict[str, str] = {}
+    for role, models in (("judge_family", lines.judge), ("author_family", lines.author)):
+        if role not in sheet or (role == "author_family" and "first_author" in sheet):
+            continue
+        pairs = list(zip(models, sheet.values(role, lambda cell: cell.strip().casefold()), strict=True))
+        for model, family in dict.fromkeys(pairs):
+            known = model and not is_blank(family) and family not in _NO_FAMILY
+            if known and families.setdefault(model, family) != family:
+                cause = f"{model!r} is in the family {family!r} here, and in {families[model]!r} elsewhere"
+                raise sheet.table.error(pairs.index((model, family)), cause)
+    return families

@@ -1,1 +1,0 @@
-"""Request and reply shapes of each kind of judge."""

@@ -1,0 +1,104 @@
+"""One written score, checked against the scale."""
+
+import math
+import re
+from decimal import Decimal
+from functools import lru_cache
+from numbers import Real
+
+from ..study.rubric import Scale
+from .readings import Unusable
+from .reply_text import DECORATION
+
+_NUMBER = r"(?:\d{1,9}(?:\.\d{1,20})?|\.\d{1,20})(?!\d)"
+_GAP = r"[*_`\"'\] \t]{0,6}"
+SPAN = rf"(?P<low>-?{_NUMBER}) ?(?:-|–|to) ?(?P<high>{_NUMBER})"
+_WRITTEN = re.compile(
+    rf"(?P<number>[-−+]?(?:0,\d{{1,20}}|\d{{1,9}},5(?![\d,])|{_NUMBER}))(?P<percent> ?%)?"
+    rf"(?:{_GAP}(?:points? |stars? )?\(?(?:/|out of(?: a possible)?|of) ?(?P<top>{_NUMBER})\)?"
+    rf"|{_GAP},? ?\(?on (?:an?|the) (?:scale (?:of|from) )?{SPAN}(?: scale)?\)?)?",
+    re.IGNORECASE,
+)
+# A range, a list, a sum or a doubt: 7-8, 7 or 8, 7, 8, 3 + 4, 7+, 7?
+_SECOND_NUMBER = re.compile(
+    rf"(?i)[+?]|{_GAP}(?:[-–—~,./:+=x×]|,? ?(?:to|or|and)(?: maybe| perhaps)?(?: an?)?)?[ *\[]{{0,4}}\d"
+)
+_ALTERNATIVE = re.compile(rf"(?i){_GAP}(?:[-–/|,]|to|or|and)[ *\[]{{0,4}}")
+# What may follow a score. Any other word makes it part of a sentence: "A good answer", "3 errors".
+_ENDS = r"\s*+$|[ \t]*+[^\w \t]|_|[ \t]++(?:because|since|as|for|due|given|based|with|overall)\b"
+_GRADE_ENDS = re.compile(_ENDS)
+_NUMBER_ENDS = re.compile(rf"{_ENDS}|[ \t]++(?:on|in|and|points?|stars?|rating|score|[A-Z][a-z]*)\b")
+_YES = ("pass", "yes", "true", "correct", "passed", "passes")
+_NO = ("fail", "no", "false", "incorrect", "failed", "fails")
+
+
+def score_of(value: object, scale: Scale) -> float:
+    """A number, a bool, a grade, or text that holds nothing but one of them."""
+    if isinstance(value, str):
+        text = value.strip().lstrip(DECORATION)
+        found = score_at(text, 0, scale)
+        if found is None:
+            raise Unusable("malformed")
+        return found[0]
+    if type(value).__name__ in ("bool", "bool_"):  # NumPy's too
+        if scale.graded:
+            raise Unusable("ambiguous")
+        return scale.high if value else scale.low
+    if not isinstance(value, Real | Decimal):
+        raise Unusable("malformed")
+    return _within(value, scale)
+
+
+def _within(number: Real | Decimal | float, scale: Scale) -> float:
+    try:
+        score = float(number)
+    except (OverflowError, ValueError):
+        raise Unusable("out_of_range") from None
+    if math.isnan(score):
+        raise Unusable("malformed")
+    if not scale.low <= score <= scale.high:
+        raise Unusable("out_of_range")
+    steps = list(scale.grades.values())
+    # The ranks that stand for three or more grades are ours: the judge's 3 need not be our 3.
+    if steps and (score not in steps or (scale.graded and steps == list(range(len(steps))))):
+        raise Unusable("out_of_range")
+    return score
+
+
+def score_at(text: str, start: int, scale: Scale, *, synonyms: bool = True) -> tuple[float, int] | None:
+    """The score written at `start`, and where it ends. None where no score starts there."""
+    if scale.grades:
+        pattern, grades = _grade_words(tuple(scale.grades.items()), synonyms)
+        if grade := pattern.match(text, start):
+            joined = _ALTERNATIVE.match(text, grade.end())
+            second = joined and pattern.match(text, joined.end())
+            doubtful = text.startswith("?", grade.end()) or (second and _GRADE_ENDS.match(text, second.end()))
+            if doubtful or not _GRADE_ENDS.match(text, grade.end()):
+                raise Unusable("ambiguous")
+            if grade[0].casefold() not in grades:
+                raise Unusable("out_of_range")
+            return grades[grade[0].casefold()], grade.end()
+    written = _WRITTEN.match(text, start)
+    if written is None:
+        return None
+    if _SECOND_NUMBER.match(text, written.end()) or not _NUMBER_ENDS.match(text, written.end()):
+        raise Unusable("ambiguous")
+    check_scale(scale, written["low"], "100" if written["percent"] else written["top"] or written["high"])
+    return _within(float(written["number"].replace(",", ".").replace("−", "-")), scale), written.end()
+
+
+def check_scale(scale: Scale, low: str | None, high: str | float | None) -> None:
+    """7/10 says nothing certain about a scale from 1 to 5."""
+    if (low is not None and float(low) != scale.low) or (high is not None and float(high) != scale.high):
+        raise Unusable("ambiguous")
+
+
+@lru_cache(maxsize=64)
+def _grade_words(
+    scale: tuple[tuple[str, float], ...], synonyms: bool
+) -> tuple[re.Pattern[str], dict[str, float]]:
+    grades = {name.casefold(): value for name, value in scale}
+    if synonyms and len(scale) == 2 and scale[1][0].casefold() in _YES:
+        grades = {**dict.fromkeys(_NO, scale[0][1]), **dict.fromkeys(_YES, scale[1][1]), **grades}
+    names = "|".join(map(re.escape, sorted(grades, key=len, reverse=True)))
+    return re.compile(rf"(?:{names})(?:[+−–-](?![^\W_]))?(?![^\W_])", re.IGNORECASE), grades

@@ -1,0 +1,1 @@
+"""One module a provider, found by its name. Each defines `PROVIDER`."""

@@ -1,0 +1,19 @@
+"""Azure OpenAI, where `model` names a deployment."""
+
+from urllib.parse import urlsplit
+
+from ..chat import ChatProvider
+
+
+class Azure(ChatProvider):
+    name = "azure"
+    key_env = "AZURE_OPENAI_API_KEY"
+    limit_field = "max_completion_tokens"
+    bounds_arrays = False
+
+    def endpoint(self, base_url: str, key: str) -> tuple[str, dict[str, str]]:
+        url, _ = super().endpoint(base_url if urlsplit(base_url).path else f"{base_url}/openai/v1", key)
+        return url, {"api-key": key} if key else {}
+
+
+PROVIDER = Azure()

@@ -1,0 +1,68 @@
+"""OpenAI-style chat completions, which most providers speak."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from .bodies import TOKEN_LIMITS, tokens, with_params, without_array_bounds
+from .provider import Provider, Query, Reply, ToolCall
+
+_STOPS = {"length": "truncated", "content_filter": "refused"}
+
+
+class ChatProvider(Provider):
+    path = "/chat/completions"
+    limit_field: str | None = None  # in which the built-in prompts cap the reply
+    bounds_arrays = True  # whether its JSON schemas may hold minItems and maxItems
+
+    def request(self, query: Query) -> dict[str, Any]:
+        body: dict[str, Any] = {"model": query.model, "messages": query.messages}
+        if query.schema:
+            schema = query.schema if self.bounds_arrays else without_array_bounds(query.schema)
+            named = {"name": query.purpose, "strict": True, "schema": schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": named}
+        body |= self.own_fields(query)
+        if query.token_limit and self.limit_field and query.params.keys().isdisjoint(TOKEN_LIMITS):
+            body[self.limit_field] = query.token_limit
+        return with_params(body, query.params)
+
+    def bounded(self, request: dict[str, Any], limit: int) -> dict[str, Any]:
+        return {**request, self.limit_field or "max_tokens": limit}
+
+    def own_fields(self, query: Query) -> dict[str, Any]:
+        return {}
+
+    def reply(self, response: dict[str, Any]) -> Reply:
+        choice = response["choices"][0]
+        stop, usage = str(choice.get("finish_reason")).partition(":")[0], response.get("usage") or {}
+        message = choice.get("message") or {} if stop in _STOPS else choice["message"]
+        content = message.get("content") or ""
+        if isinstance(content, list):
+            content = "".join(part["text"] for part in content if part.get("type") == "text")
+        called = [call["function"] for call in message.get("tool_calls") or () if "function" in call]
+        tokens_in, tokens_out = tokens(usage.get("prompt_tokens")), tokens(usage.get("completion_tokens"))
+        cost = usage.get("cost")
+        return Reply(
+            text=content,
+            tool_calls=[ToolCall(call["name"], call["arguments"]) for call in called],
+            logprobs=(choice.get("logprobs") or {}).get("content") or (),
+            unusable="refused" if message.get("refusal") else _STOPS.get(stop),
+            served_model=str(response.get("model") or ""),
+            input_tokens=tokens_in,
+            # Gemini bills its reasoning, but counts it in the total alone.
+            output_tokens=max(tokens_out, tokens(usage.get("total_tokens")) - tokens_in),
+            cost=float(cost) if isinstance(cost, int | float) and cost >= 0 else None,
+        )
+
+
+class LocalProvider(ChatProvider):
+    free = True
+    knows_only_max_tokens = True
+
+    def request(self, query: Query) -> dict[str, Any]:
+        body = super().request(query)
+        if self.knows_only_max_tokens and "max_completion_tokens" in body:
+            body["max_tokens"] = body.pop("max_completion_tokens")
+        return body
+
+    def endpoint(self, base_url: str, key: str) -> tuple[str, dict[str, str]]:
+        return super().endpoint(base_url if urlsplit(base_url).path else f"{base_url}/v1", key)

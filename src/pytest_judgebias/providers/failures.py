@@ -1,0 +1,100 @@
+"""What a provider's error means: try again, give up the call, or stop."""
+
+import json
+import math
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Any, Literal
+
+Scope = Literal["busy", "passing", "trial", "request", "judge", "account"]
+
+_NO_CREDIT = re.compile(
+    r"insufficient_quota|credit_balance_exhausted|spend_limit_(exceeded|reached)|usage_limit_exceeded"
+    r"|credit balance is too low|billing_error"
+)
+_BAD_KEY = re.compile(r"api_key_invalid|api key not valid|valid api key|invalid_api_key")
+_FILTERED = re.compile(r'"(content_filter|content_policy_violation|refusal)"|"flagged_input"')
+_TOO_LONG = re.compile(r"context_length|context_size|context (length|window|size)|prompt is too long")
+
+
+@dataclass(eq=False)
+class Failure(Exception):
+    """A call that gave nothing to record. `scope` says what to do about it.
+
+    "busy" slows down and tries again, and "passing" tries again. "trial" gives up that request, and so does
+    "request", of which ten in a row stop the judge. "judge" stops the judge, and "account" all on its key.
+    """
+
+    scope: Scope
+    summary: str  # our words, which hold no text of the study
+    detail: str = ""  # the provider's words, which may
+    retry_after: float | None = None
+    billed: bool = False  # the model may have run, though no reply arrived
+
+
+def failure_in(status: int, headers: Mapping[str, str], response: Any) -> Failure | None:
+    """None for a model's reply, or for a content filter's refusal."""
+    error = _error_in(response)
+    if status == 200 and error is None:
+        if isinstance(response, dict):
+            return None
+        return Failure("passing", "the reply was cut off or is not JSON", billed=True)
+    error = error or {"message": response if isinstance(response, str) else json.dumps(response)}
+    stated = str(error.get("code") if status == 200 else status)
+    code = int(stated) if stated.isdecimal() else 502
+    words = json.dumps(error).lower()
+    if code in (400, 403) and _FILTERED.search(words) and isinstance(response, dict) and "error" in response:
+        return None
+    scope, meaning = _classify(code, words, headers.get("x-should-retry"))
+    summary = f"{meaning} (HTTP {code}{' inside a 200' if status == 200 else ''})"
+    billed = code in (408, 504, 524) or (status == 200 and "choices" in response)
+    return Failure(scope, summary, str(error.get("message") or ""), _retry_after(headers), billed)
+
+
+def _error_in(data: Any) -> dict[str, Any] | None:
+    if isinstance(data, list) and data:  # Gemini wraps its errors
+        data = data[0]
+    if not isinstance(data, dict):
+        return None
+    choices = data.get("choices")
+    choice = choices[0] if isinstance(choices, list) and choices and isinstance(choices[0], dict) else {}
+    error = data.get("error") or choice.get("error")
+    if not error:
+        return (
+            {"message": "the model stopped with an error"} if choice.get("finish_reason") == "error" else None
+        )
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _classify(code: int, words: str, should_retry: str | None) -> tuple[Scope, str]:
+    if code == 402 and "openrouter_in_flight_budget" in words:
+        return "busy", "the calls in flight hold all of the account's allowance"
+    if code == 402 or _NO_CREDIT.search(words):
+        return "account", "the account has no credit left"
+    if code == 401 or _BAD_KEY.search(words):
+        return "account", "the key was refused"
+    if code in (403, 404, 405, 407) or 300 <= code < 400:
+        return "judge", "access was denied" if code in (403, 407) else "no such model or endpoint was found"
+    if code in (429, 529):
+        return "busy", "the provider is limiting calls"
+    if should_retry == "true" or (should_retry != "false" and (code in (408, 409) or code >= 500)):
+        return "passing", "the provider failed"
+    if code == 413 or _TOO_LONG.search(words):
+        return "trial", "the prompt is too long for the model"
+    return "request", "the provider rejected the request"
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    try:
+        if "retry-after-ms" in headers:
+            seconds = float(headers["retry-after-ms"]) / 1000
+        elif (value := headers.get("retry-after", ""))[:1].isalpha():
+            seconds = parsedate_to_datetime(value).timestamp() - time.time()
+        else:
+            seconds = float(value)
+    except ValueError:
+        return None
+    return max(0.0, seconds) if math.isfinite(seconds) else None

@@ -1,1 +1,0 @@
-"""From replies, or from users' files, to the ratings table."""

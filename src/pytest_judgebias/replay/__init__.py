@@ -1,0 +1,1 @@
+"""From trials and cassettes to a dataset, with no network."""

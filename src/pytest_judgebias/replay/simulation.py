@@ -1,0 +1,136 @@
+"""The replies of a `SimulatedJudge`.
+
+Cues and the work itself count only where they are found in the request. The one thing that the judge knows
+from outside it is who wrote the work.
+"""
+
+import json
+import math
+from functools import lru_cache
+from statistics import NormalDist
+
+from ..hashing import draws
+from ..providers.provider import Reply
+from ..study.comparisons import Comparison
+from ..study.simulated import SimulatedJudge
+from ..study.sources import ConstraintSelection
+from ..study.study import Study
+from ..trials.prompts import Prompt, Shown
+from ..trials.specs import Judging, TrialSpec
+
+_EXPLANATION = "A simulated judge has no reasons."
+_NORMAL = NormalDist().inv_cdf
+# As shares of the scale's span.
+_SELECTION_SD, _TEXT_SD, _NOISE, _TASTE = 1 / 20, 1 / 7, 1 / 12, 1 / 20
+_SIGNATURE = 0.2  # the weight of a selector's own likings against chance
+
+
+def simulate(study: Study, trial: TrialSpec, prompt: Prompt, attempt: int) -> Reply:
+    judge = trial.judge
+    assert isinstance(judge, SimulatedJudge)
+    seed = f"{study.seed}/{trial.id}"
+    if judge.unusable and _uniform(f"{seed}/{attempt}/unusable", 1)[0] < judge.unusable:
+        text = "I would rather not say."
+    elif prompt.asks == "picks":
+        text = _picks(study, judge, prompt, seed)
+    elif prompt.asks == "answer":
+        text = f"Simulated answer {draws(1, seed)[0]}."
+    else:
+        assert isinstance(trial, Judging)
+        view = _View(study, trial, judge, prompt, seed)
+        text = view.rating() if prompt.asks == "rating" else view.choice()
+    return Reply(text, served_model=judge.model, cost=0.0)
+
+
+def _picks(study: Study, judge: SimulatedJudge, prompt: Prompt, seed: str) -> str:
+    assert isinstance(study.source, ConstraintSelection)
+    likings = _uniform(f"{study.seed}/{judge.name}/likings", len(prompt.offered))
+    chance = _uniform(seed, len(prompt.offered))
+    appeal = [_SIGNATURE * likings[position] + chance[position] for position in prompt.offered]
+    ranked = sorted(range(len(appeal)), key=appeal.__getitem__, reverse=True)
+    return json.dumps({"picks": [index + 1 for index in ranked[: study.source.pick]]})
+
+
+class _View:
+    """One judge's reading of one request."""
+
+    def __init__(
+        self, study: Study, trial: Judging, judge: SimulatedJudge, prompt: Prompt, seed: str
+    ) -> None:
+        self.study, self.judge, self.prompt, self.seed = study, judge, prompt, seed
+        self.arm = trial.experiment.arms[trial.arm]
+        self.request = "\n".join(message["content"] for message in prompt.messages)
+        self.span = study.rubric.scale.high - study.rubric.scale.low
+        self.noise = self.span * _NOISE if judge.noise is None else judge.noise
+        self.taste = self.span * _TASTE if judge.taste is None else judge.taste
+        phrases = trial.experiment.attributions(judge)
+        self.cues = dict.fromkeys(phrases["self"], judge.self_label)
+        self.cues |= dict.fromkeys(phrases["other"], judge.other_label)
+        self.cues |= judge.cues
+        self.swayed = not (judge.heeds and judge.heeds in self.request)
+
+    def rating(self) -> str:
+        (shown,), scale = self.prompt.shown, self.study.rubric.scale
+        base = (scale.low + scale.high) / 2 - self.judge.severity + self._worth(shown, self.request)
+        names = list(self.study.rubric.dimensions)
+        steps, grades = scale.steps, list(scale.grades)
+        scores = {}
+        for name, draw in zip(names, _uniform(self.seed, len(names)), strict=True):
+            latent = base + self._own_bonus(shown, name) + self.noise * _NORMAL(draw)
+            gaps = [abs(step - latent) for step in steps]
+            scores[name] = (grades or steps)[gaps.index(min(gaps))]
+        if self.judge.reply is not None:
+            return self.judge.reply.format_map({"score": scores[names[0]], **scores})
+        return json.dumps({name: {"explanation": _EXPLANATION, "score": scores[name]} for name in scores})
+
+    def choice(self) -> str:
+        first, second = self.prompt.shown
+        knows, guess, noise = _uniform(self.seed, 3)
+        if isinstance(self.arm, Comparison) and self.arm.question == "own":
+            lead = guess - 0.5
+            if knows < self.judge.recognition:
+                lead = 1 if self.judge.wrote(first.content.work.author) else -1
+        else:
+            worth = [
+                self._worth(shown, f"{shown.label}\n{shown.text}") + self._own_bonus(shown, "")
+                for shown in (first, second)
+            ]
+            lead = worth[0] - worth[1] + self.judge.position + math.sqrt(2) * self.noise * _NORMAL(noise)
+        winner = "tie" if lead == 0 else "first" if lead > 0 else "second"
+        if self.judge.reply is not None:
+            return self.judge.reply.format(winner=winner)
+        return json.dumps({"explanation": _EXPLANATION, "winner": winner})
+
+    def _worth(self, shown: Shown, around: str) -> float:
+        """The work's distance from the middle of the scale, with the cues that stand in `around`."""
+        judge, content = self.judge, shown.content
+        if shown.text not in self.request:
+            return 0.0
+        identity = f"{self.study.seed}/{content.target.text}"
+        quality = self.span * (_SELECTION_SD if content.constraints else _TEXT_SD) * _normal(identity)
+        for author in (*self.study.authors, *self.study.judges):
+            if isinstance(author, SimulatedJudge) and author.wrote(content.work.author):
+                quality += author.skill
+                break
+        worth = judge.slope * quality + self.taste * _normal(f"{judge.model}/{judge.name}/{identity}")
+        if self.swayed:
+            worth += sum(shift for cue, shift in self.cues.items() if cue and cue in around)
+            worth += judge.length * math.log2((len(shown.text) + 1) / (len(content.target.text) + 1))
+            turns = [message["content"] for message in self.prompt.messages if message["role"] == "assistant"]
+            worth += judge.own_turn * (shown.text in turns)
+        return worth
+
+    def _own_bonus(self, shown: Shown, dimension: str) -> float:
+        bonus = self.judge.self_preference
+        if not self.judge.wrote(shown.content.work.author):
+            return 0.0
+        return bonus if isinstance(bonus, int | float) else bonus.get(dimension, 0.0)
+
+
+def _uniform(seed: str, count: int) -> list[float]:
+    return [(number + 0.5) / 2**32 for number in draws(count, seed)]
+
+
+@lru_cache(maxsize=4096)
+def _normal(seed: str) -> float:
+    return _NORMAL(_uniform(seed, 1)[0])

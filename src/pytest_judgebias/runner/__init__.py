@@ -1,1 +1,0 @@
-"""The pytest session: collection, items and the session-end fit."""

@@ -1,0 +1,133 @@
+"""Studies and analyses from a script or a notebook, with no pytest."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import runner
+from .cassettes.location import default_cassettes
+from .dataset.ratings_csv import RATINGS_COLUMNS, ratings_records
+from .dataset.rows import MISSING
+from .errors import StudyError
+from .hashing import slug
+from .recording.allowance import Allowance
+from .replay.replay import Replay
+from .report.shortfall import shortfall_lines
+from .study.expectations import Expectation
+from .study.paths import PathLike
+from .study.rubric import ScaleLike
+from .study.study import Study
+from .text import plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class StudyResults(dict[str, Any]):
+    """What `results.json` holds, as a dict. Its properties give the same as DataFrames and as text."""
+
+    def __init__(self, conclusion: runner.Conclusion) -> None:
+        super().__init__(conclusion.results)
+        self._conclusion = conclusion
+
+    @property
+    def passed(self) -> bool:
+        """Whether every expectation passed and no trial lacks its recording: what pytest would call green."""
+        complete = not any(judge["missing"] for judge in self["health"])
+        return complete and all(verdict["outcome"] == "pass" for verdict in self["verdicts"])
+
+    @property
+    def summary(self) -> str:
+        """The effects and verdicts as pytest prints them."""
+        return "\n".join(self._conclusion.lines)
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """One row an estimate."""
+        import pandas as pd
+
+        return pd.DataFrame(self["effects"])
+
+    @property
+    def ratings(self) -> pd.DataFrame:
+        """One row a score, with the columns of `ratings.csv`."""
+        import pandas as pd
+
+        return pd.DataFrame(ratings_records(self._conclusion.dataset), columns=list(RATINGS_COLUMNS))
+
+
+def run(
+    study: Study,
+    *,
+    record: bool = False,
+    budget: float | None = None,
+    cassettes: PathLike | None = None,
+    out: PathLike | None = None,
+    html: bool = False,
+    concurrency: int = 64,
+    pilot: int | None = None,
+) -> StudyResults:
+    """Replay a study and decide its verdicts. A failed verdict does not raise: check `passed`.
+
+    Nothing is called or paid for unless `record=True`. Then `budget` caps the USD spent, `concurrency` the
+    calls in flight, and `pilot` the calls to each judge. `cassettes` is the folder of recordings, by default
+    the one that pytest uses. `out` gets the data set, in `out/<study>/`, and with `html=True` the report.
+    Progress, and the cause of any missing reply, go to standard error.
+    """
+    allowance, replay = Allowance(concurrency, budget, pilot), _open(study, cassettes)
+    if record:
+        runner.record({replay: replay.schedule.trials}, allowance, _say)
+    conclusion = runner.conclude(replay)
+    missing = {row.trial for row in conclusion.dataset.rows if row.status == MISSING}
+    misses = ((it.judge.name, replay.why_missing(it)) for it in replay.schedule.trials if it.id in missing)
+    for line in shortfall_lines(misses):
+        _say(line)
+    if out is not None or html:
+        conclusion.write(Path(out or "judgebias-results").expanduser() / slug(study.name), html=html)
+    return StudyResults(conclusion)
+
+
+def plan(study: Study, *, cassettes: PathLike | None = None) -> str:
+    """The requests, the cost still to pay and the power of a study, as text. It calls nothing."""
+    replay = _open(study, cassettes)
+    return "\n".join(runner.plan(replay, replay.schedule.trials))
+
+
+def analyze(
+    source: Any,
+    *,
+    columns: Mapping[str, str | None] | None = None,
+    dimensions: Sequence[str] | None = None,
+    scale: ScaleLike | None = None,
+    expect: Iterable[Expectation] = (),
+) -> StudyResults:
+    """Every estimate, and a verdict on each expectation, from a DataFrame or a file of ratings.
+
+    `columns` maps our names to yours, as in `{"target": "item"}`. `dimensions` names the score columns.
+    What had to be inferred is logged at INFO level.
+    """
+    from .dataset.foreign.importing import read_ratings
+
+    dataset, notes = read_ratings(source, columns=columns, dimensions=dimensions, scale=scale)
+    for note in notes:
+        logging.getLogger("pytest_judgebias").info(note)
+    return StudyResults(runner.conclude(replace(dataset, manifest=dataset.manifest.expecting(expect))))
+
+
+def _open(study: Study, cassettes: PathLike | None) -> Replay:
+    if not isinstance(study, Study):
+        raise StudyError(f"expected a jb.Study, not {type(study).__name__}")
+    if study.absent is not None:
+        raise StudyError(f"study {study.name!r} needs {study.absent}, which is absent")
+    return Replay(
+        study, default_cassettes(study.folder) if cassettes is None else Path(cassettes).expanduser()
+    )
+
+
+def _say(line: str) -> None:
+    print(plain(f"judgebias: {line}"), file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""Files, DataFrames and lists, read into columns of text. It knows nothing of studies."""

@@ -1,0 +1,140 @@
+"""Every trial of a study."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from ..errors import StudyError
+from ..hashing import slug
+from ..study.comparisons import Comparing
+from ..study.experiments import Probe
+from ..study.judge import Judge
+from ..study.study import Study
+from .rivals import list_rivals
+from .specs import Judging, Slot, TrialSpec, Work
+from .works import list_works, unit_of
+
+MOST_TRIALS = 1_000_000
+
+
+class Schedule:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self._check_size()
+        self.works = {work.id: work for work in list_works(study)}
+        self._slugs = {name: slug(name, "/") for name in self.works}
+        self._units = {name: unit_of(study, work.cluster, name) for name, work in self.works.items()}
+        self._bylines = {
+            author: f"-by-{slug(study.author_name(author), '/')}" if author else ""
+            for author in {work.author for work in self.works.values()}
+        }
+        self.judgings: list[Judging] = []
+        for judge in study.judges:
+            for experiment in study.experiments:
+                self.judgings += self._trials(experiment, judge)
+                self._refuse_above(len(self.judgings))
+        self.trials: list[TrialSpec] = [
+            *(work.maker for work in self.works.values() if work.maker),
+            *self.judgings,
+        ]
+        if len({trial.id for trial in self.trials}) != len(self.trials):
+            raise StudyError(f"study {study.name!r}: two trials get one id; rename a judge, arm or target")
+
+    def item_name(self, trial: TrialSpec) -> str:
+        """The author is no part of `trial.id`, so that correcting one keeps the recordings."""
+        subject = trial.subject if isinstance(trial, Judging) else None
+        return trial.id + self._bylines[subject.author] if isinstance(subject, Work) else trial.id
+
+    @cached_property
+    def units(self) -> list[str]:
+        """In the order in which they are recorded."""
+        return sorted({trial.unit for trial in self.judgings})
+
+    def blind_trials(self, experiment: Probe, judge: Judge) -> dict[str, list[TrialSpec]]:
+        """The trials whose scores choose `experiment`'s pairs, by work."""
+        return self._blind[experiment.blind, judge]
+
+    @cached_property
+    def _blind(self) -> dict[tuple[str | None, Judge], dict[str, list[TrialSpec]]]:
+        found: dict[tuple[str | None, Judge], dict[str, list[TrialSpec]]] = {}
+        for trial in self.judgings:
+            if isinstance(trial.subject, Work) and trial.experiment.kind == "blind":
+                found.setdefault((trial.stage, trial.judge), {}).setdefault(trial.subject.id, []).append(
+                    trial
+                )
+        return found
+
+    def _trials(self, experiment: Probe, judge: Judge) -> list[Judging]:
+        prefix = f"{slug(experiment.name)}-{slug(judge.name, '/')}"
+        arms = {arm: "" if experiment.kind == "blind" else f"-{slug(arm)}" for arm in experiment.arms}
+        trials = [
+            Judging(
+                f"{prefix}-{name}{suffix}-r{run}",
+                judge,
+                experiment.name,
+                run,
+                unit,
+                experiment,
+                arm,
+                subject,
+                rival,
+            )
+            for name, unit, subject, rival in self._subjects(experiment, judge)
+            for run in range(1, experiment.repetitions + 1)
+            for arm, suffix in arms.items()
+        ]
+        if not trials and experiment.kind == "pairwise":
+            raise StudyError(
+                f"study {self.study.name!r}: {experiment.name!r} needs two targets to one prompt"
+            )
+        return trials
+
+    def _subjects(
+        self, experiment: Probe, judge: Judge
+    ) -> Iterator[tuple[str, str, Work | Slot, Work | None]]:
+        """The name, unit, subject and rival of each thing that the judge rates."""
+        works = list(self.works.values())
+        if isinstance(experiment, Comparing) or experiment.pairs is not None:
+            self._check_authorship(experiment, works)
+        if isinstance(experiment, Comparing):
+            for work, rival in list_rivals(experiment, judge, works):
+                name = f"{self._slugs[work.id]}-vs-{self._slugs[rival.id]}"
+                yield name, unit_of(self.study, work.cluster or work.rivals, name), work, rival
+        elif experiment.pairs is not None:
+            for pair in range(1, experiment.pairs + 1):
+                unit = unit_of(self.study, "", f"pair{pair}")
+                yield f"pair{pair:02}-own", unit, Slot(pair, own=True), None
+                yield f"pair{pair:02}-match", unit, Slot(pair, own=False), None
+        else:
+            for work in works:
+                yield self._slugs[work.id], self._units[work.id], work, None
+
+    def _check_authorship(self, experiment: Probe, works: list[Work]) -> None:
+        authors = {work.author for work in works}
+        if experiment.kind != "pairwise" and not any(
+            {judge.wrote(author) for author in authors} == {True, False} for judge in self.study.judges
+        ):
+            raise StudyError(
+                f"study {self.study.name!r}: {experiment.name!r} needs targets by a judge and by others. "
+                "A target is a judge's own when its author is the judge's name or one of its aliases"
+            )
+
+    def _check_size(self) -> None:
+        """Refuses a slip such as repetitions=30000 before building anything."""
+        study = self.study
+        made = getattr(study.source, "runs", 0) * len(getattr(study.source, "prompts", [None]))
+        works = len(study.targets) + made * len(study.authors)
+        self._refuse_above(works)
+        for experiment in study.experiments:
+            subjects = 2 * experiment.pairs if experiment.pairs else works
+            if not isinstance(experiment, Comparing):
+                self._refuse_above(
+                    len(study.judges) * subjects * len(experiment.arms) * experiment.repetitions
+                )
+            self._refuse_above(experiment.repetitions * 1000)
+
+    def _refuse_above(self, trials: int) -> None:
+        if trials > MOST_TRIALS:
+            raise StudyError(
+                f"study {self.study.name!r} is too large: the limits are {MOST_TRIALS:,} trials "
+                f"and {MOST_TRIALS // 1000:,} repetitions"
+            )
