@@ -47,8 +47,18 @@ def record(root: Path) -> None:
         took = float(re.findall(r"recorded 9,000 replies in ([\d.]+) s", ours.output)[0])
         ideal = TRIALS / IN_FLIGHT * LATENCY
         print(f"the recording itself: {took:.1f} s, {took / ideal:.2f}x the ideal {ideal:.1f} s", flush=True)
+        source = workloads.script(
+            workloads.study(url, judges=10, targets=100), record=True, concurrency=IN_FLIGHT
+        )
+        script = run(project(root, "record-script", source, "script.py"), sys.executable, "script.py")
+        print(
+            f"jb.run, whole process: {script.seconds:.1f} s, {script.seconds / ideal:.2f}x the ideal",
+            flush=True,
+        )
         folder = project(root, "inspect", workloads.inspect_ai(url, TRIALS, IN_FLIGHT), "task.py")
-        show("record", ours, inspect=run(folder, sys.executable, "task.py"))
+        peer = run(folder, sys.executable, "task.py")
+        show("record", ours, inspect=peer)
+        show("record with jb.run", script, inspect=peer)
 
 
 def replay(root: Path) -> None:
@@ -65,6 +75,8 @@ def replay(root: Path) -> None:
         show(f"replay {workers}", mine, pytest_recording=vcr, empty=floor)
         if workers == "-n0":
             show("-k verdict", pytest(ours, "-k", "verdict", plugins=OURS, best_of=3), pytest_recording=vcr)
+            (ours / "script.py").write_text(workloads.script((ours / "test_it.py").read_text()))
+            show("jb.run", run(ours, sys.executable, "script.py", best_of=3), pytest_recording=vcr)
     show("plan", pytest(ours, "--judgebias-plan", "--judgebias-cassettes=none", plugins=OURS))
     for action in ("list", "verify", "prune"):
         show(f"cassettes {action}", run(ours, JUDGEBIAS, "cassettes", action))

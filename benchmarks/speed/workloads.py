@@ -28,6 +28,12 @@ def test_trial(trial):
 """
 
 
+def script(study: str, **options: object) -> str:
+    """The same study through `jb.run`."""
+    declared = study.replace("import pytest\n", "").partition("@pytest.mark")[0]
+    return f"{declared}assert jb.run(study, **{options!r}).passed\n"
+
+
 def empty_tests(count: int) -> str:
     return f"""
 import pytest
