@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from .errors import StudyError
+from .functions.case import Case
 from .parsing.readings import Answer, Choice, Rating, Selection
 from .providers.failures import Failure
 from .providers.provider import Provider, Query, Reply, ToolCall
@@ -21,7 +22,6 @@ from .study.simulated import SimulatedJudge
 from .study.sources import ConstraintSelection, Generated
 from .study.study import Study
 from .study.targets import Target, read_targets
-from .trials.case import Case
 
 if TYPE_CHECKING:  # it needs pytest, so the package loads it apart
     from .plugin.items import Trial

@@ -14,4 +14,6 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> StudyError:
 
 class DamagedCassette(StudyError):
     def __init__(self, path: Path, cause: str) -> None:
-        super().__init__(f"{path} is damaged: {cause}. Restore it from version control, or delete it")
+        super().__init__(
+            f"{path} is damaged: {cause}. It holds paid replies, so restore it from version control"
+        )

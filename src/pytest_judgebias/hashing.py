@@ -6,6 +6,7 @@ import struct
 from functools import cache
 
 _LONGEST_NAME = 60
+_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
 def draws(count: int, seed: str) -> tuple[int, ...]:
@@ -36,3 +37,8 @@ def digest(text: str) -> str:
 
 def disguise(text: str) -> str:
     return digest(text)[:12]
+
+
+def folder_name(name: str) -> str:
+    """A slug that Windows can check out too."""
+    return f"_{slug(name)}" if _DEVICE.match(name) else slug(name)

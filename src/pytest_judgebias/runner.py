@@ -4,17 +4,20 @@ Each step imports what it needs when it is taken, because xdist workers load thi
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .analysis.schema import Results
+from .cassettes.misses import Miss
 from .dataset.dataset import Dataset
+from .dataset.rows import MISSING, OK
 from .recording.allowance import Allowance
 from .recording.early_stop import trials_to_analyze
 from .replay.gather import gather, with_material
-from .replay.replay import Replay
-from .text import plain
-from .trials.specs import TrialSpec
+from .replay.replay import NOTHING_USABLE, Replay
+from .report.shortfall import shortfall_lines
+from .text import counted, plain
+from .trials.specs import Making, TrialSpec
 
 Say = Callable[[str], None]
 
@@ -24,6 +27,7 @@ class Conclusion:
     dataset: Dataset
     results: Results
     lines: list[str]  # for a terminal
+    misses: Sequence[tuple[TrialSpec, Miss]] = ()
 
     def write(self, folder: Path, *, html: bool, source: Path | None = None) -> None:
         """`source` is the file that the ratings were read from, which must survive."""
@@ -33,9 +37,11 @@ class Conclusion:
         self.lines.append(plain(f"Wrote {folder / ('report.html' if html else 'results.json')}"))
 
 
-def plan(replay: Replay, trials: Sequence[TrialSpec]) -> list[str]:
+def plan(replay: Replay, trials: Sequence[TrialSpec], *, rebaseline: bool = False) -> list[str]:
     from .report.plan_text import plan_lines
 
+    if rebaseline:
+        replay.baselines.move(for_good=False)
     return plan_lines(replay, trials)
 
 
@@ -50,14 +56,43 @@ def conclude(source: Replay | Dataset, *, in_full: bool = True) -> Conclusion:
     from .analysis.results import analyze, summarize
     from .report.terminal import summary_lines
 
-    notes = []
-    if isinstance(source, Replay):
-        source.read_all()
-        trials = trials_to_analyze(source)
-        if len(trials) < len(source.schedule.judgings):
-            notes.append(f"Stopped early: {len(trials):,} trials settled every verdict.")
-        dataset = with_material(source, gather(source, trials)) if in_full else gather(source, trials)
-    else:
-        dataset = source
+    dataset, misses = _observe(source, in_full) if isinstance(source, Replay) else (source, [])
     results = analyze(dataset) if in_full else summarize(dataset)
-    return Conclusion(dataset, results, [*summary_lines(dataset.manifest, results), *notes])
+    return Conclusion(dataset, results, summary_lines(dataset.manifest, results), misses)
+
+
+def _observe(replay: Replay, in_full: bool) -> tuple[Dataset, list[tuple[TrialSpec, Miss]]]:
+    replay.read_all()
+    trials, study = trials_to_analyze(replay), replay.study
+    dataset = with_material(replay, gather(replay, trials)) if in_full else gather(replay, trials)
+    statuses = {row.trial: row.status for row in dataset.rows if row.status != OK}
+    makers = [it for it in replay.schedule.trials if isinstance(it, Making) and replay.settle(it).attempts]
+    misses: list[tuple[TrialSpec, Miss]] = [
+        (it, replay.why_missing(it)) for it in trials if statuses.get(it.id) == MISSING
+    ]
+    unusable = [*makers, *(it for it in trials if statuses.get(it.id, MISSING) != MISSING)]
+    misses += [(it, NOTHING_USABLE) for it in unusable if replay.reads_nothing(it)]
+    notices = [*shortfall_lines((it.judge.name, miss) for it, miss in misses), *replay.baselines.notices()]
+    if len(trials) < len(replay.schedule.judgings):
+        notices.append(f"Stopped early: {len(trials):,} trials settled every verdict.")
+    if outdated := _outdated(replay):
+        risk = (
+            "hold text or ids of this private study"
+            if study.private
+            else "may hold a key, or outlast a change to a helper"
+        )
+        notices.append(
+            f"The cassettes of {counted(outdated, 'trial')} {risk}. Recording rewrites them, for free."
+        )
+    judges = zip(study.manifest.judges, study.judges, strict=True)
+    snapshots = tuple(replace(info, snapshot=replay.baselines.snapshots[judge]) for info, judge in judges)
+    return replace(
+        dataset, manifest=replace(study.manifest, judges=snapshots, notices=tuple(notices))
+    ), misses
+
+
+def _outdated(replay: Replay) -> int:
+    outcomes = map(replay.settle, replay.schedule.trials)
+    return sum(
+        it.outdated and it.draw is not None and replay.shelf.owns(it.draw.cassettes) for it in outcomes
+    )

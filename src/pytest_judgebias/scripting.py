@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, Any
 from . import runner
 from .cassettes.location import default_cassettes
 from .dataset.ratings_csv import RATINGS_COLUMNS, ratings_records
-from .dataset.rows import MISSING
 from .errors import StudyError
-from .hashing import slug
+from .hashing import folder_name
 from .recording.allowance import Allowance
 from .replay.replay import Replay
 from .report.shortfall import shortfall_lines
@@ -38,8 +37,9 @@ class StudyResults(dict[str, Any]):
     @property
     def passed(self) -> bool:
         """Whether every expectation passed and no trial lacks its recording: what pytest would call green."""
-        complete = not any(judge["missing"] for judge in self["health"])
-        return complete and all(verdict["outcome"] == "pass" for verdict in self["verdicts"])
+        return not self._conclusion.misses and all(
+            verdict["outcome"] == "pass" for verdict in self["verdicts"]
+        )
 
     @property
     def summary(self) -> str:
@@ -71,24 +71,26 @@ def run(
     html: bool = False,
     concurrency: int = 64,
     pilot: int | None = None,
+    rebaseline: bool = False,
 ) -> StudyResults:
     """Replay a study and decide its verdicts. A failed verdict does not raise: check `passed`.
 
     Nothing is called or paid for unless `record=True`. Then `budget` caps the USD spent, `concurrency` the
     calls in flight, and `pilot` the calls to each judge. `cassettes` is the folder of recordings, by default
     the one that pytest uses. `out` gets the data set, in `out/<study>/`, and with `html=True` the report.
+    `rebaseline=True` replaces the baseline of a snapshot gate with today's model.
     Progress, and the cause of any missing reply, go to standard error.
     """
-    allowance, replay = Allowance(concurrency, budget, pilot), _open(study, cassettes)
+    allowance, replay = Allowance(concurrency, budget, pilot, rebaseline), _open(study, cassettes)
+    if (rebaseline or pilot) and not record:
+        raise StudyError("rebaseline= and pilot= call the judges, so they need record=True")
     if record:
         runner.record({replay: replay.schedule.trials}, allowance, _say)
     conclusion = runner.conclude(replay)
-    missing = {row.trial for row in conclusion.dataset.rows if row.status == MISSING}
-    misses = ((it.judge.name, replay.why_missing(it)) for it in replay.schedule.trials if it.id in missing)
-    for line in shortfall_lines(misses):
+    for line in shortfall_lines((trial.judge.name, miss) for trial, miss in conclusion.misses):
         _say(line)
     if out is not None or html:
-        conclusion.write(Path(out or "judgebias-results").expanduser() / slug(study.name), html=html)
+        conclusion.write(Path(out or "judgebias-results").expanduser() / folder_name(study.name), html=html)
     return StudyResults(conclusion)
 
 
@@ -125,7 +127,8 @@ def _open(study: Study, cassettes: PathLike | None) -> Replay:
     if study.absent is not None:
         raise StudyError(f"study {study.name!r} needs {study.absent}, which is absent")
     return Replay(
-        study, default_cassettes(study.folder) if cassettes is None else Path(cassettes).expanduser()
+        study,
+        default_cassettes(study.folder, study.name) if cassettes is None else Path(cassettes).expanduser(),
     )
 
 

@@ -75,7 +75,7 @@ def test_every_option_is_an_ini_setting(project):
     )
     project.run().assert_outcomes(passed=TRIALS + 1)
     assert project.provider.most_in_flight == 1
-    assert (project.path / "tapes/demo/a/labeled-r1.json").exists()
+    assert any(project.path.glob("tapes/demo/a/labeled-r1.*.json"))
     assert project.results()["verdicts"][0]["outcome"] == "pass"
 
 

@@ -27,7 +27,7 @@ def test_a_failed_verdict_stays_red_under_lf(project, workers):
     project.record(workers)
     for _ in range(2):
         project.run(workers, "--lf").assert_outcomes(failed=1)
-    (project.cassettes / "demo/a/labeled-r1.json").unlink()
+    (project.cassette()).unlink()
     project.run(workers, "--lf").assert_outcomes(failed=1)
 
 

@@ -1,21 +1,20 @@
 """The gate alone: which waiting call goes next."""
 
 import asyncio
-from types import SimpleNamespace
 
 import pytest
 
 import pytest_judgebias as jb
 from pytest_judgebias.recording.gate import Gate, Queue, Stopped, Window
-from pytest_judgebias.recording.money import Budget, Meter
+from pytest_judgebias.recording.money import Budget, Meter, Outgoing
 
-CALL = SimpleNamespace(body="x" * 1000, token_limit=1000)  # at most $0.002 at this price
+CALL = Outgoing(size=1000, token_limit=1000)  # at most $0.002 at this price
 
 
 def open_queue(gate, size=100):
     meter = Meter(jb.Judge("a", "m", price=(1, 1)))
     queue = Queue(Window(size, opens_at=0.0), meter, remaining=100)
-    gate.queues.append(queue)
+    gate.add(queue, "account")
     return queue
 
 
@@ -54,7 +53,7 @@ async def test_a_rate_limit_takes_a_place_and_pauses_the_model():
 async def test_calls_wait_for_money_that_is_reserved_and_stop_when_it_is_spent():
     gate = Gate(8, Budget(0.005))
     queue = open_queue(gate)
-    queue.meter.dearest = 0.0
+    queue.meter.replies = 1
     calls = await line_up(gate, queue, 4)
     assert queue.in_flight == 2
     gate.leave(queue, await calls[0], cost=0.0005)

@@ -83,7 +83,7 @@ def test_stock_vcrpy_replays_a_cassette(project, provider):
     project.record()
     provider.close()
     sent = provider.requests[5]
-    cassette = project.cassettes / "demo/a/labeled-r1.json"
+    cassette = project.cassette()
     with vcr.use_cassette(str(cassette), serializer="json", record_mode="none", match_on=["uri", "raw_body"]):
         response = httpx.post(f"{provider.url}/chat/completions", content=sent.raw)
     assert response.json()["choices"][0]["message"]["content"] == provider.content(sent)
@@ -92,7 +92,7 @@ def test_stock_vcrpy_replays_a_cassette(project, provider):
 def test_a_reformatted_cassette_still_replays_and_grows(project, provider):
     project.write()
     project.record()
-    cassette = project.cassettes / "demo/a/labeled-r1.json"
+    cassette = project.cassette()
     cassette.write_text(
         json.dumps(json.loads(cassette.read_text()), indent=2, sort_keys=True), newline="\r\n"
     )
@@ -115,7 +115,7 @@ def test_a_reformatted_cassette_still_replays_and_grows(project, provider):
 def test_a_damaged_cassette_fails_and_is_not_recorded_over(project, provider, damage, message):
     project.write()
     project.record()
-    cassette = project.cassettes / "demo/a/labeled-r1.json"
+    cassette = project.cassette()
     cassette.write_text(damaged := damage(cassette.read_text()))
     result = project.record()
     assert result.ret == 1

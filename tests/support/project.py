@@ -93,8 +93,12 @@ class Project:
         cases = ElementTree.parse(self.path / "junit.xml").iter("testcase")
         return {case.get("name"): next((child.tag for child in case), "passed") for case in cases}
 
+    def cassette(self, pattern="demo/a/labeled-r1*.json"):
+        (path,) = self.cassettes.glob(pattern)
+        return path
+
     def recorded(self):
-        files = sorted(self.cassettes.glob("*/*/*-r*.json"))
+        files = sorted(self.cassettes.glob("*/*/*-r[0-9]*.json"))
         return [entry for file in files for entry in json.loads(file.read_text())["interactions"]]
 
     def everything_written(self):

@@ -1,128 +1,132 @@
 """One cassette file, with the journal of replies that have yet to be folded into it."""
 
+from __future__ import annotations
+
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from ..disk import replace_file
 from ..errors import DamagedCassette, StudyError
 from .entries import Entry, to_line
+from .git_files import CONFLICT_MARKER, read_versions
 
 FORMAT = 1
 JOURNAL = ".journal"
+CASSETTE_FILES = "*-r[0-9]*.j*"
+# The experiment, the repetition, and a part that keeps the files of two runs apart.
+CASSETTE_NAME = re.compile(r"(?P<stem>.+-r(?P<repetition>\d+))(?:\.[0-9a-f]{8})?\.(?:json|journal)")
 
 _HEAD = b'{"version":1,"judgebias_format":%d,"interactions":[' % FORMAT
 _TAIL = b"]}"
-_LINE_START = re.compile(rb'\{"trial":"([^"\\]+)","key":"([0-9a-f]{32})"')
+_LINE_START = re.compile(rb'\{"trial":"([^"\\]+)","key":"([0-9a-f]{32})"(?:,"asked":"([0-9a-f]{32})")?')
 
 
-class _Place(NamedTuple):
+class Place(NamedTuple):
+    """Where a recording is."""
+
+    cassette: Cassette
     trial: str
+    key: str
+    asked: str  # empty where the first release wrote it
     source: Path | bytes  # the file that holds the line, or the line itself
     offset: int = 0
     length: int = 0
 
+    def line(self) -> bytes:
+        if isinstance(self.source, bytes):
+            return self.source
+        with open(self.source, "rb", buffering=0) as file:
+            file.seek(self.offset)
+            return file.read(self.length)
+
+    def entry(self, *, again: bool = True) -> Entry:
+        with suppress(FileNotFoundError, ValueError):
+            entry: Entry = json.loads(self.line())
+            if isinstance(entry, dict) and entry.get("key") == self.key:
+                return entry
+        for moved in self.cassette.scan() if again else ():  # another run may have folded the journal since
+            if moved.key == self.key:
+                return moved.entry(again=False)
+        raise DamagedCassette(self.cassette.path, f"the line of {self.trial} is not JSON")
+
 
 class Cassette:
-    """Indexes its keys on first use, and parses only the lines that are asked for."""
+    """Scanning it finds each recording without parsing it."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.journal = path.with_suffix(JOURNAL)
-        self._places: dict[str, _Place] | None = None
-        self._by_trial: dict[str, list[str]] | None = None
+        self.path, self.journal = path, path.with_suffix(JOURNAL)
+        self.merged = False  # the last scan found what a merge left, which vcrpy cannot load
 
-    def exists(self) -> bool:
-        return bool(self._places) or self.path.exists() or self.journal.exists()
+    def scan(self) -> list[Place]:
+        # The journal goes first: a fold writes the cassette before it removes the journal.
+        return [*self._scan_journal(), *self._scan_cassette()]
 
-    def keys(self) -> Collection[str]:
-        return self._index().keys()
-
-    def get(self, key: str) -> Entry | None:
-        for _ in range(2):
-            place = self._index().get(key)
-            if place is None:
-                return None
-            try:
-                entry: Entry = json.loads(_read(place))
-                if entry["key"] == key:
-                    return entry
-            except (FileNotFoundError, ValueError):
-                pass
-            self._places = None  # another run may have folded the journal since it was indexed
-        raise DamagedCassette(self.path, f"the line of {place.trial if place else key} is not JSON")
-
-    def entries(self) -> Iterator[Entry]:
-        return filter(None, map(self.get, list(self.keys())))
-
-    def latest_of(self, trial: str) -> Entry | None:
-        """The newest recording of a trial, under any key."""
-        if self._by_trial is None:
-            self._by_trial = {}
-            for key, place in self._index().items():
-                self._by_trial.setdefault(place.trial, []).append(key)
-        entries = filter(None, map(self.get, self._by_trial.get(trial, ())))
-        return max(entries, key=lambda entry: entry["recorded"], default=None)
-
-    def append(self, entry: Entry) -> None:
-        places, line = self._index(), to_line(entry)
+    def append(self, entry: Entry) -> Place:
+        line = to_line(entry)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.journal.open("ab") as journal:
             # The line break comes first, to close a line that a crash or a full disk tore.
             journal.write(b"\n" + line)
             end = journal.tell()
-        places[entry["key"]] = _Place(entry["trial"], self.journal, end - len(line), len(line))
-        self._by_trial = None
+        return self._place(entry, self.journal, end - len(line), len(line))
 
-    def fold(self, without: Collection[str] = ()) -> None:
-        """Moves the journal into the cassette, leaving out the keys in `without`."""
-        self._places = None
-        kept = [(place.trial, key, place) for key, place in self._index().items() if key not in without]
-        if kept:
-            replace_file(self.path, _document([place for *_, place in sorted(kept)]))
+    def fold(self, changes: Mapping[Place, Entry | None] | None = None) -> None:
+        """Writes the cassette afresh, with the journal's replies and one copy of each recording.
+
+        `changes` replaces some recordings, or with None removes them.
+        """
+        places, changes = self.scan(), changes or {}
+        replacements = [
+            self._place(entry, to_line(entry)) for place in places if (entry := changes.get(place))
+        ]
+        places = [place for place in places if place not in changes] + replacements
+        if places:
+            replace_file(self.path, _document(sorted(places, key=lambda place: (place.trial, place.key))))
         else:
             self.path.unlink(missing_ok=True)
         self.journal.unlink(missing_ok=True)
-        self._places = self._by_trial = None
 
-    def _index(self) -> dict[str, _Place]:
-        if self._places is None:
-            # The journal goes first: a fold writes the cassette before it removes the journal.
-            places = dict(self._scan_journal())
-            self._places = places | self._scan_cassette()
-        return self._places
+    def _place(self, entry: Entry, source: Path | bytes, offset: int = 0, length: int = 0) -> Place:
+        return Place(self, entry["trial"], entry["key"], entry.get("asked", ""), source, offset, length)
 
-    def _scan_journal(self) -> Iterator[tuple[str, _Place]]:
+    def _scan_journal(self) -> Iterator[Place]:
         for offset, line in _lines(self.journal):
-            try:
-                entry = json.loads(line)
-            except ValueError:
-                continue  # torn, so its call was still in flight
-            yield entry["key"], _Place(entry["trial"], self.journal, offset, len(line))
+            with suppress(ValueError):  # torn, so its call was still in flight
+                yield self._place(json.loads(line), self.journal, offset, len(line))
 
-    def _scan_cassette(self) -> dict[str, _Place]:
-        places, strays = {}, []
+    def _scan_cassette(self) -> list[Place]:
+        """A merge mixes two sides' lines, with or without its markers, and leaves the commas wrong."""
+        places, frame, commas = [], [], 0
         for offset, line in _lines(self.path):
             if start := _LINE_START.match(line):
-                length = len(line) - line.endswith(b",")
-                places[start[2].decode()] = _Place(start[1].decode(), self.path, offset, length)
+                trial, key, asked = map(bytes.decode, start.groups(b""))
+                commas += (comma := line.endswith(b","))
+                places.append(Place(self, trial, key, asked, self.path, offset, len(line) - comma))
             elif line:
-                strays.append(line)
-        if strays == [_HEAD, _TAIL] or not (places or strays):
+                frame.append(line)
+        unmarked = [line for line in frame if not CONFLICT_MARKER.fullmatch(line)]
+        if set(unmarked) == {_HEAD, _TAIL} and unmarked[-1] == _TAIL:
+            self.merged = len(frame) > 2 or commas != max(len(places) - 1, 0)
             return places
-        return self._scan_document()
+        return self._scan_document() if places or frame else []
 
-    def _scan_document(self) -> dict[str, _Place]:
+    def _scan_document(self) -> list[Place]:
         """A formatter may have laid the same JSON out differently."""
+        versions = read_versions(self.path)
+        self.merged = len(versions) > 1
         try:
-            document = json.loads(self.path.read_bytes())
-            if document["judgebias_format"] <= FORMAT:
-                return {
-                    each["key"]: _Place(each["trial"], to_line(each)) for each in document["interactions"]
-                }
-        except (ValueError, KeyError, TypeError, RecursionError):
+            if all(version["judgebias_format"] <= FORMAT for version in versions):
+                return [
+                    self._place(each, to_line(each))
+                    for version in versions
+                    for each in version["interactions"]
+                ]
+        except (KeyError, TypeError):
             raise DamagedCassette(self.path, "it is not a whole cassette") from None
         raise StudyError(f"{self.path} was written by a newer pytest-judgebias; upgrade to read it")
 
@@ -139,16 +143,11 @@ def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
             offset += len(line)
 
 
-def _read(place: _Place) -> bytes:
-    if isinstance(place.source, bytes):
-        return place.source
-    with open(place.source, "rb", buffering=0) as file:
-        file.seek(place.offset)
-        return file.read(place.length)
-
-
-def _document(places: list[_Place]) -> Iterator[bytes]:
+def _document(places: list[Place]) -> Iterator[bytes]:
     yield _HEAD
-    for index, place in enumerate(places):
-        yield (b",\n" if index else b"\n") + _read(place)
+    separator = b"\n"
+    for _, same_key in groupby(places, lambda place: place.key):
+        for line in dict.fromkeys(place.line() for place in same_key):
+            yield separator + line
+            separator = b",\n"
     yield b"\n" + _TAIL + b"\n"

@@ -1,10 +1,10 @@
-"""One recorded call: a VCR interaction on one line, which starts with its trial id and key."""
+"""One recorded call: a VCR interaction on one line, which starts with all that is needed to find it."""
 
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from http import HTTPStatus
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from ..hashing import digest
 
@@ -12,14 +12,19 @@ from ..hashing import digest
 class Entry(TypedDict):
     trial: str
     key: str
+    asked: NotRequired[str]  # the first release wrote none
     attempt: int
     snapshot: str | None
     recorded: str
     cost: float | None
     checksum: str
+    reads: NotRequired[dict[str, str]]  # of a function: a digest of each input that it looked at
+    uses: NotRequired[dict[str, str]]  # and of each part of its footprint, so that a miss can name one
     request: dict[str, Any]  # these two are as vcrpy stores them
     response: dict[str, Any]
 
+
+FUNCTION_URI = "http://function.invalid/"  # VCR wants one
 
 _JSON = {"content-type": ["application/json"]}
 
@@ -29,23 +34,37 @@ class Response:
     uri: str
     status: int
     text: str
+    reads: frozenset[str] = frozenset()  # the inputs that a function looked at
 
 
-def key_of(trial: str, snapshot: str | None, attempt: int, body: str) -> str:
-    """No host is in it, so that a laptop and CI can use different gateways."""
-    return digest(f"{trial}\n{snapshot or ''}\n{attempt}\n{body}")[:32]
+def asked_of(snapshot: str | None, repetition: int, body: str) -> str:
+    """What a recording is found by. It holds no name and no host, since either can change."""
+    return digest(f"{snapshot or ''}\n{repetition}\n{body}")[:32]
+
+
+def key_of(entry: Entry) -> str:
+    """Tells one recording from every other, and shows if its request was edited."""
+    reads = json.dumps(entry["reads"], sort_keys=True) if "reads" in entry else ""
+    return digest(
+        f"{entry['trial']}\n{entry['snapshot'] or ''}\n{entry['attempt']}\n{entry['request']['body']}{reads}"
+    )[:32]
+
+
+def identity(entry: Entry) -> tuple[str, str, str]:
+    """Shared by copies of a recording, but not by two replies to one request. The older sorts first."""
+    return entry["recorded"], entry["key"], entry["checksum"]
 
 
 def new_entry(
     trial: str, snapshot: str | None, attempt: int, body: str, response: Response, cost: float | None
 ) -> Entry:
-    """No header of the real exchange is kept, so no key or cookie can be."""
+    """No header of the real exchange is kept, so no key or cookie can be. `sealed` completes it."""
     return {
         "trial": trial,
-        "key": key_of(trial, snapshot, attempt, body),
+        "key": "",
         "attempt": attempt,
         "snapshot": snapshot,
-        "recorded": datetime.now(UTC).isoformat(timespec="seconds"),
+        "recorded": datetime.now(UTC).isoformat(timespec="milliseconds"),
         "cost": cost,
         "checksum": checksum(response.text),
         "request": {"method": "POST", "uri": response.uri, "body": body, "headers": _JSON},
@@ -54,6 +73,14 @@ def new_entry(
             "headers": _JSON,
             "body": {"string": response.text},
         },
+    }
+
+
+def sealed(entry: Entry, repetition: int) -> Entry:
+    return {
+        **entry,
+        "key": key_of(entry),
+        "asked": asked_of(entry["snapshot"], repetition, entry["request"]["body"]),
     }
 
 
@@ -67,4 +94,17 @@ def response_text(entry: Entry) -> str:
 
 
 def to_line(entry: Entry) -> bytes:
-    return json.dumps({"trial": entry["trial"], "key": entry["key"], **entry}, separators=(",", ":")).encode()
+    start = {name: entry.get(name) for name in ("trial", "key", "asked") if name in entry}
+    return json.dumps({**start, **entry}, separators=(",", ":")).encode()
+
+
+def rewritten_entry(entry: Entry, trial: str, body: str, text: str) -> Entry:
+    """The same call, with its date and cost, stored in another form. `sealed` completes it."""
+    response = {**entry["response"], "body": {"string": text}}
+    return {
+        **entry,
+        "trial": trial,
+        "checksum": checksum(text),
+        "request": {**entry["request"], "body": body},
+        "response": response,
+    }

@@ -1,4 +1,4 @@
-"""One writer for each study's folder, so that two runs never pay for the same call."""
+"""One writer for each cassette folder, so that two runs never pay for the same call."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 def locked(folders: Iterable[Path], say: Callable[[str], None]) -> Iterator[None]:
     """The system frees the locks when a process dies, however it dies."""
     with ExitStack() as held:
-        for folder in sorted(folders):  # one order for everyone, so no deadlock
+        for folder in sorted(set(folders)):  # one order for everyone, so no deadlock
             folder.mkdir(parents=True, exist_ok=True)
             lock = FileLock(folder / ".lock")
             try:

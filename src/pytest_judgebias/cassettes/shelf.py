@@ -1,75 +1,121 @@
-"""One study's folder: a cassette for each judge, experiment and repetition, and small notes beside them."""
+"""One study's view of the cassette folder: its own recordings, and those of others that it may use."""
 
-import json
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from ..disk import replace_file
-from ..errors import DamagedCassette
-from ..hashing import slug
-from ..study.judge import Judge
+from ..errors import StudyError
+from ..hashing import folder_name, slug
 from ..trials.specs import TrialSpec
-from .cassette import JOURNAL, Cassette
+from .cassette_set import CassetteSet, cassette_sets
+from .entries import Entry, identity
+from .notes import read_notes, write_note
 
 
 class Shelf:
     def __init__(self, root: Path, study_name: str) -> None:
-        self.folder = root / slug(study_name)
-        self._open: dict[tuple[Judge, str, int], Cassette] = {}
-        self._siblings: dict[Path, list[Cassette]] = {}
+        self.root, self.folder = root, root / folder_name(study_name)
+        self._own_folders = {self.folder, root / slug(study_name)}
+        self._opened: dict[tuple[str, str | None, str, int], CassetteSet] = {}
 
-    def cassette(self, trial: TrialSpec) -> Cassette:
-        where = trial.judge, trial.stage, trial.repetition
-        if where not in self._open:
-            name = f"{slug(trial.stage)}-r{trial.repetition}.json"
-            self._open[where] = Cassette(self._judge_folder(trial.judge) / name)
-        return self._open[where]
+    @cached_property
+    def _sets(self) -> dict[tuple[Path, str], CassetteSet]:
+        return {(each.folder, each.stem): each for each in cassette_sets(self.root)}
 
-    def other_snapshots(self, trial: TrialSpec) -> list[Cassette]:
-        path, name = self.cassette(trial).path, slug(trial.judge.name)
-        if path not in self._siblings:
-            folders = [self.folder / name, *sorted(self.folder.glob(f"{name}@*"))]
-            self._siblings[path] = [Cassette(each / path.name) for each in folders if each != path.parent]
-        return self._siblings[path]
+    def sets(self, *, own: bool) -> list[CassetteSet]:
+        """The study's own, or those of every other."""
+        return [each for each in self._sets.values() if each.cassettes and self.owns(each) == own]
 
-    def pairs_path(self, judge: Judge, experiment: str) -> Path:
-        return self._judge_folder(judge) / f"{slug(experiment)}.pairs.json"
+    def owns(self, cassettes: CassetteSet) -> bool:
+        return cassettes.folder.parent in self._own_folders
+
+    def judge_folder(self, judge: str, snapshot: str | None) -> Path:
+        return self.folder / (folder_name(judge) + ("" if snapshot is None else f"@{slug(snapshot)}"))
+
+    def set_for(self, trial: TrialSpec, snapshot: str | None) -> CassetteSet:
+        """Where the trial's replies are written."""
+        names = trial.judge.name, snapshot, trial.stage, trial.repetition
+        if names not in self._opened:
+            where = self.judge_folder(*names[:2]), f"{folder_name(trial.stage)}-r{trial.repetition}"
+            self._opened[names] = self._sets.setdefault(where, CassetteSet(*where))
+        return self._opened[names]
+
+    @cached_property
+    def pool(self) -> dict[str, list[CassetteSet]]:
+        """Where each request has been answered, under any names. It is read once a trial lacks a reply."""
+        found = defaultdict(list)
+        for cassettes in self._sets.values():
+            for asked in cassettes.index:
+                found[asked].append(cassettes)
+        return dict(found)
+
+    @cached_property
+    def lenders(self) -> set[Path]:
+        """Other studies' folders that this one is known to use."""
+        return lenders_of(self.folder)
+
+    def note_lenders(self, folders: set[Path]) -> None:
+        if new := folders - self.lenders:
+            write_note(
+                self.folder,
+                "borrows",
+                {"from": sorted(each.relative_to(self.root).as_posix() for each in new)},
+            )
+
+    def latest_of(self, trial: TrialSpec, own: CassetteSet) -> Entry | None:
+        """The newest recording under the trial's names, whatever was asked. Its own snapshot comes first."""
+        judge = own.folder.name.partition("@")[0]
+        siblings = (
+            it
+            for it in self.sets(own=True)
+            if (it.folder.name.partition("@")[0], it.stem) == (judge, own.stem)
+        )
+        places = own.by_trial.get(trial.id) or [
+            place for each in siblings for place in each.by_trial.get(trial.id, ())
+        ]
+        return max((place.entry() for place in places), key=identity, default=None)
+
+    def raise_for_damage(self) -> None:
+        """A reply that seems missing may be in a file that cannot be read, and must not be bought again."""
+        if self._damage:
+            raise StudyError(str(self._damage))
+
+    @cached_property
+    def _damage(self) -> StudyError | None:
+        _ = self.pool  # which reads every file
+        return next(
+            (
+                it.damage
+                for it in self._sets.values()
+                if it.damage and (self.owns(it) or it.folder in self.lenders)
+            ),
+            None,
+        )
+
+    def recorded_trials(self) -> Iterator[str]:
+        return (trial for each in self.sets(own=True) for trial in each.by_trial)
 
     @property
     def stop_path(self) -> Path:
+        """Where the first release noted the end of a study that stopped early."""
         return self.folder / "stop.json"
 
-    @property
-    def is_empty(self) -> bool:
-        return next(cassettes_in(self.folder), None) is None
-
     def fold(self) -> None:
-        for journal in self.folder.glob(f"*/*{JOURNAL}"):
-            Cassette(journal.with_suffix(".json")).fold()
-        self._open.clear()
-
-    def _judge_folder(self, judge: Judge) -> Path:
-        snapshot = "" if judge.snapshot is None else f"@{slug(judge.snapshot)}"
-        return self.folder / (slug(judge.name) + snapshot)
-
-
-def cassettes_in(study_folder: Path) -> Iterator[Cassette]:
-    files = [path for suffix in (".json", JOURNAL) for path in study_folder.glob(f"*/*-r[0-9]*{suffix}")]
-    for path in sorted({file.with_suffix(".json") for file in files}):
-        if path.stem.rpartition("-r")[2].isdigit():
-            yield Cassette(path)
+        """Folds every journal, a killed run's too, and mends what a merge left."""
+        for cassettes in self._sets.values():
+            for cassette in cassettes.cassettes:
+                with suppress(StudyError):  # a damaged file is reported by the trials that need it
+                    if cassette.journal.exists() or (
+                        self.owns(cassettes) and cassette.scan() and cassette.merged
+                    ):
+                        cassette.fold()
 
 
-def read_note(path: Path) -> Any:
-    try:
-        return json.loads(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except ValueError:
-        raise DamagedCassette(path, "it is not JSON") from None
-
-
-def write_note(path: Path, note: object) -> None:
-    if read_note(path) != note:
-        replace_file(path, [json.dumps(note, indent=1).encode(), b"\n"])
+def lenders_of(study_folder: Path) -> set[Path]:
+    return {
+        study_folder.parent / name
+        for note in read_notes(study_folder, "*.borrows.json")
+        for name in note["from"]
+    }

@@ -1,10 +1,13 @@
 """From a marked test to one item for each trial and each expectation."""
 
 import re
+from pathlib import Path
 from typing import NoReturn
 
 import pytest
 
+from ..cassettes.cassette_set import cassette_sets
+from ..cassettes.location import default_cassettes
 from ..errors import StudyError
 from ..hashing import slug
 from ..recording.endpoint import missing_key
@@ -21,6 +24,7 @@ class Collector:
         self._config, self._settings = config, settings
         self.replays: dict[str, Replay] = {}
         self.studies: dict[str, Study] = {}  # by folder, including those that cannot run
+        self.files: dict[str, Path] = {}  # by study
         self._only_looking = False
 
     def parametrize(self, metafunc: pytest.Metafunc, marker: pytest.Mark) -> None:
@@ -39,10 +43,14 @@ class Collector:
             )
             return
         try:
-            replay = self.replays.get(study.name) or Replay(study, self._settings.cassettes)
+            replay = self.replays.get(study.name) or Replay(
+                study,
+                self._settings.cassettes
+                or default_cassettes(study.folder, study.name, self._config.rootpath),
+            )
         except StudyError as error:
             _refuse(str(error))
-        self.replays[study.name] = replay
+        self.replays[study.name], self.files[study.name] = replay, metafunc.definition.path
         if self._only_looking:
             metafunc.parametrize("trial", [None])
         elif marker.kwargs.get("skip_unrecorded") and (reason := self._unrecorded(metafunc, replay)):
@@ -71,7 +79,7 @@ class Collector:
     def _unrecorded(self, metafunc: pytest.Metafunc, replay: Replay) -> str:
         study, settings = replay.study, self._settings
         keys = sorted({name for judge in study.judges if (name := missing_key(judge))})
-        if settings.plan or (settings.record and not keys) or not replay.shelf.is_empty:
+        if settings.plan or settings.record or _seems_recorded(replay, self._config.rootpath):
             return ""
         file = metafunc.definition.nodeid.partition("::")[0]
         return (
@@ -84,6 +92,19 @@ class Collector:
         # With "verdict" in its name, `-k verdict` cannot pass over it in silence.
         item = pytest.param(Unavailable(reason), marks=marks, id=f"{slug(study.name)}-trials-and-verdicts")
         metafunc.parametrize("trial", [item])
+
+
+def _seems_recorded(replay: Replay, rootdir: Path) -> bool:
+    """Under any name, or beside a cassette folder that was mistyped."""
+    study, shelf = replay.study, replay.shelf
+    beside = [*replay.root.parent.glob("*"), default_cassettes(study.folder, study.name, rootdir)]
+    if shelf.sets(own=True) or any(cassette_sets(root / shelf.folder.name, "*") for root in beside):
+        return True
+    trials = replay.schedule.trials
+    sample = trials[:: 1 + len(trials) // 50] if shelf.sets(own=False) else []
+    elsewhere = {name for each in shelf.sets(own=False) for name in each.by_trial}
+    same_ids = bool(sample) and all(trial.id in elsewhere for trial in sample)
+    return same_ids or any(replay.settle(trial).draw for trial in sample)
 
 
 def _verdict_id(expectation: str) -> str:

@@ -4,19 +4,19 @@ import gc
 import os
 from collections.abc import Generator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NoReturn
 
 import pytest
 
 from ..cassettes.misses import Miss
-from ..cassettes.shelf import read_note
 from ..dataset.rows import MISSING
 from ..parsing.readings import Reading
+from ..recording.early_stop import trials_to_analyze
 from ..replay.outcomes import VOID
-from ..replay.replay import Replay
+from ..replay.replay import NOTHING_USABLE, Replay
 from ..text import plain
-from ..trials.specs import Judging, Making, TrialSpec, Work, arm_of
+from ..trials.specs import Judging, TrialSpec, Work, arm_of
 from ._compat import expected_failure, is_worker, run_unlogged
 
 _relative = lru_cache(maxsize=64)(os.path.relpath)
@@ -29,7 +29,7 @@ class Trial:
 
     def __init__(self, replay: Replay, spec: TrialSpec) -> None:
         self.replay, self.spec = replay, spec
-        self.miss: tuple[str, str] | None = None
+        self.miss: Miss | None = None
 
     def __repr__(self) -> str:
         return f"Trial({self.id!r})"
@@ -75,24 +75,34 @@ class Trial:
             pytest.skip(
                 "nothing to rate: no pair fills this slot, or its target's author gave no usable reply"
             )
-        if outcome.status != MISSING:
-            reason = f"unusable reply ({outcome.status}) after {len(outcome.keys)} attempts"
+        if outcome.status != MISSING and not self.replay.reads_nothing(self.spec):
+            reason = f"unusable reply ({outcome.status}) after {outcome.attempts} attempts"
             raise pytest.xfail.Exception(reason, pytrace=False)
-        if self._is_past_the_stop():
+        if (
+            outcome.status == MISSING
+            and self.replay.study.stop_early
+            and self.spec in _past_the_stop(self.replay)
+        ):
             pytest.skip("not needed: every verdict was settled before this target")
-        miss = self.replay.why_missing(self.spec)
-        self.miss = miss.cause, miss.detail
-        advice = "" if isinstance(outcome.lacks, Miss) else "Record it with --judgebias-record."
-        _fail(f"{miss} {advice}")
+        self.miss = self.replay.why_missing(self.spec) if outcome.status == MISSING else NOTHING_USABLE
+        _fail(f"{self.miss} {self.miss.advice}")
 
     def _work(self) -> Work | None:
         if isinstance(self.spec, Judging) and isinstance(self.spec.subject, Work):
             return self.spec.subject
         return self.replay.outcome(self.spec).work
 
-    def _is_past_the_stop(self) -> bool:
-        note = read_note(self.replay.shelf.stop_path) if self.replay.study.stop_early else None
-        return note is not None and (isinstance(self.spec, Making) or self.spec.unit > note["last_unit"])
+
+@cache
+def _past_the_stop(replay: Replay) -> set[TrialSpec]:
+    needed = trials_to_analyze(replay)
+    makers = {work.maker for trial in needed for work in trial.known_works}
+    stopped = len(needed) < len(replay.schedule.judgings)
+    return (
+        {trial for trial in replay.schedule.trials if trial not in makers}.difference(needed)
+        if stopped
+        else set()
+    )
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ _Number = TypeVar("_Number", int, float)
 _SWITCHES = {
     "record": "call the judges for the trials that have no recording",
     "plan": "print the calls, tokens and cost still to pay, and run nothing",
+    "rebaseline": "with --judgebias-record, replace the baseline of each snapshot gate with today's model",
     "html": "also write report.html for each study",
 }
 _VALUES = {
@@ -26,8 +27,9 @@ _VALUES = {
 class Settings(NamedTuple):
     record: bool
     plan: bool
+    rebaseline: bool
     html: bool
-    cassettes: Path
+    cassettes: Path | None
     concurrency: int
     budget: float | None
     pilot: int | None
@@ -46,18 +48,21 @@ def add_to(parser: pytest.Parser) -> None:
 
 
 def read(config: pytest.Config) -> Settings:
-    record, plan, html = (
+    record, plan, rebaseline, html = (
         bool(config.getoption(f"judgebias_{name}") or config.getini(f"judgebias_{name}"))
         for name in _SWITCHES
     )
     pilot = _number(config, "pilot", int, least=1)
     if pilot and not (record or plan) and config.getoption("judgebias_pilot"):
         raise pytest.UsageError("--judgebias-pilot calls the judges, so it needs --judgebias-record")
+    if rebaseline and not (config.getoption("judgebias_rebaseline") and (record or plan)):
+        raise pytest.UsageError("--judgebias-rebaseline goes on the command line, with --judgebias-record")
     return Settings(
         record=record and not plan,
         plan=plan,
+        rebaseline=rebaseline,
         html=html,
-        cassettes=_folder(config, "cassettes") or config.rootpath / "cassettes",
+        cassettes=_folder(config, "cassettes"),
         concurrency=_number(config, "concurrency", int, least=1) or 64,
         budget=_number(config, "budget", float, least=0),
         pilot=pilot,

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 import pytest
 
 from ..errors import StudyError
-from ..hashing import slug
+from ..hashing import folder_name
 from ..recording.allowance import Allowance
 from ..replay.replay import Replay
+from ..report.shortfall import shortfall_lines
 from ..runner import conclude, plan, record
 from ..text import plain
 from ..trials.specs import TrialSpec
@@ -54,14 +55,20 @@ class Session:
             return
         if settings.plan:
             for replay, chosen in _selected(session).items():
-                self._summary.sections[replay.study.name] += plan(replay, chosen)
+                self._summary.sections[replay.study.name] += plan(
+                    replay, chosen, rebaseline=settings.rebaseline
+                )
             for study in self.collector.studies.values():
                 if study.absent:
                     self._summary.sections[study.name].append(plain(f"No plan: {study.absent} is absent."))
             session.items.clear()
         elif settings.record and (selected := _selected(session)):
             try:
-                record(selected, Allowance(settings.concurrency, settings.budget, settings.pilot), self._say)
+                record(
+                    selected,
+                    Allowance(settings.concurrency, settings.budget, settings.pilot, settings.rebaseline),
+                    self._say,
+                )
             except StudyError as error:
                 raise pytest.UsageError(plain(str(error))) from None
         # A verdict needs every reply, and one tight loop reads them twice as fast as the items would.
@@ -83,7 +90,7 @@ class Session:
             if cause := replay and replay.failed_calls.get(
                 note["trial"]
             ):  # only this process knows why the call failed
-                report.longrepr, note["miss"] = plain(str(cause)), cause[:2]
+                report.longrepr, note["miss"] = plain(f"{cause} {cause.advice}"), cause
             self._summary.add_miss(report, note["miss"][0])
 
     def conclude(self, session: pytest.Session, *, finished: bool) -> None:
@@ -108,14 +115,20 @@ class Session:
         out = self._settings.out
         conclusion = conclude(replay, in_full=out is not None)
         for setup in seen.verdicts:
-            log_verdict(self._config, setup, conclusion.results["verdicts"][setup.judgebias["verdict"]])
+            index = setup.judgebias["verdict"]
+            needs = replay.study.manifest.needs(replay.study.manifest.expectations[index])
+            misses = [
+                (it.judge.name, miss) for it, miss in conclusion.misses if (it.stage, it.judge.name) in needs
+            ]
+            log_verdict(self._config, setup, conclusion.results["verdicts"][index], shortfall_lines(misses))
         try:
             if out:
-                conclusion.write(out / slug(name), html=self._settings.html)
+                conclusion.write(out / folder_name(name), html=self._settings.html)
         except StudyError as error:
             session.shouldfail = plain(str(error))
             session.testsfailed += 1
         self._summary.sections[name] += conclusion.lines
+        self._summary.concluded.add(name)
 
     def _abandon(self, seen: Seen) -> None:
         """After -x or Ctrl-C. A verdict that failed last time stays failed, or --lf would forget it."""

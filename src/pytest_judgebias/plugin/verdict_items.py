@@ -12,11 +12,16 @@ from ._compat import worker_fields
 Status = Literal["passed", "failed", "skipped"]
 
 
-def log_verdict(config: pytest.Config, setup: pytest.TestReport, verdict: Verdict) -> None:
+def log_verdict(
+    config: pytest.Config, setup: pytest.TestReport, verdict: Verdict, shortfall: list[str]
+) -> None:
     """An xfail mark covers what the data say. It does not cover having no data."""
     passed, xfail = verdict["outcome"] == "pass", setup.judgebias["xfail"]
     message = plain(f"{verdict['expectation']}: {verdict['outcome']}. {verdict['reason']}")
-    if xfail is None or verdict["missing"]:
+    if shortfall and not passed:  # the cause goes first, since a summary shows one line
+        log_outcome(config, setup, "failed", "\n".join([*shortfall, message]))
+        return
+    if xfail is None:
         log_outcome(config, setup, "passed" if passed else "failed", message)
         return
     reason, strict = xfail

@@ -12,6 +12,7 @@ class Allowance:
     concurrency: int = 64  # requests in flight
     budget: float | None = None  # USD
     pilot: int | None = None  # calls a judge
+    rebaseline: bool = False  # whether to move each baseline to today's model
 
     def __post_init__(self) -> None:
         check_count("concurrency", self.concurrency)

@@ -1,16 +1,19 @@
 """Decides which waiting call goes next, within the run's concurrency, each model's rate and the budget."""
 
 import asyncio
+import math
 import time
 from collections import deque
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from ..replay.outcomes import Call
+from ..cassettes.misses import RECORD
 from ..text import dollars
-from .money import Budget, Meter
+from .money import Budget, Meter, Outgoing
 
 _OPENING_CALLS = 4  # until a model has answered, so that a bad key is not tried hundreds of times
 _OPENING_SECONDS = 0.3
+_LEAST_LIMIT = 512  # tokens
 
 
 class Stopped(Exception):
@@ -48,14 +51,18 @@ class Queue:
 
     window: Window
     meter: Meter
+    account: Hashable = None
     in_flight: int = 0
     remaining: int = 0  # trials, including those not yet in the queue
-    waiting: deque[tuple[Call, asyncio.Future[float]]] = field(default_factory=deque)
+    waiting: deque[tuple[Outgoing, asyncio.Future[float]]] = field(default_factory=deque)
+    most_in_flight: float = math.inf  # until its replies show that more is safe
     stop_cause: str | None = None
+    stop_advice: str = RECORD
     stopped: asyncio.Event = field(default_factory=asyncio.Event)
 
-    def stop(self, cause: str) -> None:
-        self.stop_cause = self.stop_cause or cause
+    def stop(self, cause: str, advice: str = RECORD) -> None:
+        if self.stop_cause is None:
+            self.stop_cause, self.stop_advice = cause, advice
         self.stopped.set()
         while self.waiting:
             _, turn = self.waiting.popleft()
@@ -68,14 +75,22 @@ class Gate:
         self.concurrency, self.budget = concurrency, budget
         self.queues: list[Queue] = []
         self.in_flight = 0
+        self._stopped: dict[Hashable, str] = {}
         self._timer: asyncio.TimerHandle | None = None
 
-    async def enter(self, queue: Queue, call: Call) -> float:
+    def add(self, queue: Queue, account: Hashable) -> None:
+        """Judges with one `account` share a key and a balance, so they stop together."""
+        queue.account = account
+        self.queues.append(queue)
+        if cause := self._stopped.get(None) or self._stopped.get(account):
+            queue.stop(cause)
+
+    async def enter(self, queue: Queue, request: Outgoing) -> float:
         """Waits for the call's turn, and returns the amount reserved for it."""
         if queue.stop_cause:
             raise Stopped
         turn: asyncio.Future[float] = asyncio.get_running_loop().create_future()
-        queue.waiting.append((call, turn))
+        queue.waiting.append((request, turn))
         self._admit()
         return await turn
 
@@ -84,9 +99,12 @@ class Gate:
         self.budget.settle(reservation, cost)
         self._admit()
 
-    def stop(self, cause: str) -> None:
+    def stop(self, cause: str, account: Hashable = None) -> None:
+        """Stops one account's judges, or else all, including those that have yet to start."""
+        self._stopped[account] = cause
         for queue in self.queues:
-            queue.stop(cause)
+            if account in (None, queue.account):
+                queue.stop(cause)
 
     def _admit(self) -> None:
         now = time.monotonic()
@@ -98,21 +116,27 @@ class Gate:
         self._wake_later(now)
 
     def _grant(self, queue: Queue, now: float) -> bool:
+        if queue.in_flight >= queue.most_in_flight:
+            return False
         if queue.in_flight and self.in_flight + self._kept_from(queue) >= self.concurrency:
             return False
-        call, turn = queue.waiting[0]
+        request, turn = queue.waiting[0]
         if turn.done():  # cancelled
             queue.waiting.popleft()
             return True
         reservation = 0.0
         if self.budget.cap is not None:
-            if queue.in_flight and queue.meter.dearest is None:
-                return False  # the first reply shows whether the price is anywhere near right
-            reservation = queue.meter.worst(call, alone=False)
+            # The first reply shows whether the price is anywhere near right, and the next few whether a limit
+            # of ours is obeyed.
+            if queue.in_flight >= max(queue.meter.replies, 1) and (
+                request.limit_is_ours or not queue.meter.replies
+            ):
+                return False
+            reservation = queue.meter.worst(request)
             if not self.budget.fits(reservation):
                 if self.in_flight:
                     return False
-                reservation = queue.meter.worst(call, alone=True)
+                reservation = self._tightened(queue.meter, request)
             if not self.budget.fits(reservation):
                 queue.stop(
                     f"the budget of {dollars(self.budget.cap)} was reached (the next call could cost up to "
@@ -126,6 +150,17 @@ class Gate:
             queue.window.opens_at = now + _OPENING_SECONDS
         turn.set_result(reservation)
         return True
+
+    def _tightened(self, meter: Meter, request: Outgoing) -> float:
+        """Near the cap, a limit of ours shrinks to what is left, but stays well above every reply so far."""
+        least = max(2 * meter.longest, _LEAST_LIMIT)
+        while (
+            request.limit_is_ours
+            and (request.token_limit or 0) > least
+            and not self.budget.fits(meter.worst(request))
+        ):
+            request.token_limit = max((request.token_limit or 0) // 2, least)
+        return meter.worst(request)
 
     def _kept_from(self, queue: Queue) -> int:
         """The places kept free for the other judges' fair shares, so that a slow judge cannot take all."""

@@ -6,19 +6,24 @@ import random
 from contextlib import suppress
 from dataclasses import replace
 
-from ..cassettes.entries import Response, new_entry
+from ..cassettes.entries import Response
 from ..cassettes.misses import Miss
-from ..cassettes.private import wordless_response
-from ..dataset.rows import MISSING
+from ..cassettes.private import stored_text, wordless
 from ..parsing.interpretation import read_reply
 from ..providers.failures import Failure
-from ..replay.outcomes import Call, Outcome
-from ..replay.replay import SERVED_MODEL_CHANGED, Replay
+from ..providers.provider import DEFAULT_TOKEN_LIMIT, Reply
+from ..replay.forms import compact
+from ..replay.outcomes import Call
+from ..replay.replay import Replay
 from ..study.judge import Judge
+from ..trials.requests import query_of
 from .functions import FunctionTransport
 from .gate import Gate, Queue, Stopped
 from .http import HttpTransport
-from .money import price_of
+from .money import Outgoing, pays_by_the_token, price_of
+from .reply_watch import ReplyWatch
+
+_SET_A_LIMIT = 'Give the judge a limit of its own, as in params={"max_tokens": 32000}, or raise the budget.'
 
 _TRIES = 10
 _TRIES_UNPROVEN = 6  # while the judge has not answered once
@@ -28,7 +33,6 @@ _LONGEST_BACKOFF = 8.0
 _LONGEST_RETRY_AFTER = 900.0
 _LONGEST_DETAIL = 300  # characters of a provider's own message
 _REJECTIONS = 10  # in a row, which shows a mistake that every request shares
-_UNUSABLE = 200  # trials in a row, each paid for at every attempt
 
 
 class Lane:
@@ -42,10 +46,10 @@ class Lane:
     ) -> None:
         self.replay, self.judge, self.transport, self.queue = replay, judge, transport, queue
         self._gate = gate
-        self.same_account: list[Lane] = [self]
         self._failures: dict[str, Failure] = {}  # by trial id
         self.started = self.replies = self.retries = 0
-        self._rejections = self._unusable = 0
+        self._rejections = 0
+        self.watch = ReplyWatch(replay, judge, queue)
 
     async def record(self, call: Call) -> bool:
         """Whether a reply to the call is now on disk."""
@@ -80,25 +84,21 @@ class Lane:
         failure, stop = self._failures.get(trial), self.queue.stop_cause
         if failure and self._describe(failure) != stop:
             return self._miss(failure)
-        return Miss(stop) if stop else None
-
-    def review(self, outcome: Outcome) -> None:
-        """After a reply: stops where further calls would be money thrown away."""
-        self.stop_if_model_changed(outcome)
-        if outcome.status != MISSING:
-            self._unusable = 0 if outcome.reading else self._unusable + 1
-        if self._unusable >= _UNUSABLE:
-            self.queue.stop(
-                f"{_UNUSABLE} trials in a row gave no usable reply ({outcome.status}). "
-                "Check the scale, parse= and the token limit against the replies in the cassette"
-            )
-
-    def stop_if_model_changed(self, outcome: Outcome) -> None:
-        if isinstance(miss := outcome.lacks, Miss) and miss.cause == SERVED_MODEL_CHANGED:
-            self.queue.stop(f"{miss.cause} ({miss.detail}); a new snapshot= records it afresh")
+        return Miss(stop, advice=self.queue.stop_advice) if stop else None
 
     async def _try(self, call: Call) -> Failure | None:
-        reservation = await self._gate.enter(self.queue, call)
+        judge, prompt = self.judge, call.form.prompt
+        body = {} if judge.function else judge.api.request(query_of(judge, prompt))
+        request = Outgoing(len(compact(body)), judge.api.token_limit(body))
+        if self._gate.budget.cap is not None and request.token_limit is None and pays_by_the_token(judge):
+            request.token_limit, request.limit_is_ours = DEFAULT_TOKEN_LIMIT, True
+            if judge.api.bounded(body, DEFAULT_TOKEN_LIMIT) is None:
+                self.queue.stop(
+                    "a budget cannot hold, since nothing limits the length of its replies", _SET_A_LIMIT
+                )
+        reservation = await self._gate.enter(self.queue, request)
+        if request.limit_is_ours:
+            body = judge.api.bounded(body, request.token_limit or 0) or body
         cost: float | None = 0.0
         try:
             if self.queue.stop_cause:
@@ -106,41 +106,55 @@ class Lane:
             cost = None
             try:
                 async with asyncio.timeout(self.judge.timeout):
-                    response = await self.transport.send(call.body)
+                    if isinstance(self.transport, FunctionTransport):
+                        response = await self.transport.ask(prompt)
+                    else:
+                        response = await self.transport.send(compact(body))
             except TimeoutError:
                 summary = f"no reply within timeout={self.judge.timeout:g} s"
                 raise Failure("passing", summary, billed=True) from None
-            cost = self._store(call, response)
+            reply = read_reply(judge, json.loads(response.text))
+            cost = self._cost_of(reply)
+            if request.limit_is_ours and (
+                reply.unusable == "truncated" or reply.output_tokens > (request.token_limit or 0)
+            ):
+                self.queue.stop(
+                    f"a reply ran past the {request.token_limit:,} tokens that the budget allowed it",
+                    _SET_A_LIMIT,
+                )
+                if reply.unusable == "truncated":  # production would not have cut it, so it answers nothing
+                    raise Stopped
+            self._store(call, response, reply, cost)
             self.replies, self._rejections = self.replies + 1, 0
             self.queue.window.widen(self.judge.concurrency or self._gate.concurrency)
             return None
         except Failure as failure:
-            cost = None if failure.billed else 0.0
+            cost = cost or (None if failure.billed else 0.0)
             self._react(failure)  # before leaving, which lets the next call in
             return failure
         finally:
             self._gate.leave(self.queue, reservation, cost)
 
-    def _store(self, call: Call, response: Response) -> float | None:
-        study, trial = self.replay.study, call.trial
-        reply = read_reply(self.judge, json.loads(response.text))
+    def _cost_of(self, reply: Reply) -> float | None:
         cost = reply.cost
         if cost is None and (reply.input_tokens or reply.output_tokens or self.judge.function):
             cost = price_of(self.judge, reply.input_tokens, reply.output_tokens)
         self._gate.budget.unpriced_calls += cost is None
-        self.queue.meter.observe(cost)
+        self.queue.meter.observe(reply, cost)
+        return cost
+
+    def _store(self, call: Call, response: Response, reply: Reply, cost: float | None) -> None:
+        study = self.replay.study
         if study.private:
             response = replace(
-                response, text=json.dumps(wordless_response(study, self.judge, call.prompt, reply))
+                response, text=stored_text(wordless(study, self.judge, call.form.prompt, reply))
             )
-        entry = new_entry(trial.id, self.judge.snapshot, call.attempt, call.stored_body, response, cost)
         try:
-            self.replay.store(trial, entry)
+            self.replay.store(call, response, cost)
         except OSError as error:
             self._gate.stop(cannot_write(error))
-            self._gate.budget.spent += cost or 0.0
             raise Failure("trial", cannot_write(error)) from None
-        return cost
+        self.watch.after(call, reply)
 
     def _react(self, failure: Failure) -> None:
         if (failure.retry_after or 0) > _LONGEST_RETRY_AFTER:
@@ -149,8 +163,7 @@ class Lane:
             self.queue.window.narrow(failure.retry_after or 0.0)
         self._rejections += failure.scope == "request"
         if failure.scope == "account":
-            for lane in self.same_account:
-                lane.queue.stop(self._describe(failure))
+            self._gate.stop(self._describe(failure), self.queue.account)
         elif failure.scope == "judge" or (failure.scope == "request" and self._rejections >= _REJECTIONS):
             self.queue.stop(self._describe(failure))
 

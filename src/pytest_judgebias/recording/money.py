@@ -2,12 +2,18 @@
 
 from dataclasses import dataclass
 
-from ..providers.provider import DEFAULT_TOKEN_LIMIT
-from ..replay.outcomes import Call
+from ..providers.provider import Reply
 from ..study.judge import Judge
 from ..text import dollars
 
-_HEADROOM = 2  # over the dearest call so far, where no token limit bounds the next
+
+@dataclass
+class Outgoing:
+    """A request, as far as its cost goes."""
+
+    size: int  # bytes
+    token_limit: int | None
+    limit_is_ours: bool = False  # the judge has none, and a budget cannot hold without one
 
 
 def price_of(judge: Judge, input_tokens: float, output_tokens: float) -> float | None:
@@ -51,19 +57,22 @@ class Meter:
     """What one judge's next call could cost."""
 
     judge: Judge
-    dearest: float | None = None  # of its calls in this run
+    replies: int = 0  # in this run
+    dearest: float = 0.0
+    longest: int = 0  # reply, in tokens
+    markup: float = 1.0  # of what the provider has charged over what the judge's price says
 
-    def worst(self, call: Call, *, alone: bool) -> float:
-        """A token is at least a byte, so the body's length bounds the input.
+    def worst(self, request: Outgoing) -> float:
+        """A token is at least a byte, so the body's length bounds the input."""
+        priced = price_of(self.judge, request.size, request.token_limit or 0) or 0.0
+        return max(self.dearest, priced * self.markup)
 
-        Nothing bounds a reply with no token limit. With other calls in flight it gets a generous allowance;
-        alone, near the cap, a multiple of the dearest so far.
-        """
-        seen = self.dearest or 0.0
-        if call.token_limit is not None or self.judge.function is not None:
-            return max(seen, price_of(self.judge, len(call.body), call.token_limit or 0) or 0.0)
-        allowance = len(call.body) // 4 if alone else DEFAULT_TOKEN_LIMIT
-        return max(_HEADROOM * seen, price_of(self.judge, len(call.body), allowance) or 0.0)
+    def observe(self, reply: Reply, cost: float | None) -> None:
+        self.replies += 1
+        self.dearest, self.longest = max(self.dearest, cost or 0.0), max(self.longest, reply.output_tokens)
+        if cost and (priced := price_of(self.judge, reply.input_tokens, reply.output_tokens)):
+            self.markup = max(self.markup, cost / priced)
 
-    def observe(self, cost: float | None) -> None:
-        self.dearest = max(self.dearest or 0.0, cost or 0.0)
+
+def pays_by_the_token(judge: Judge) -> bool:
+    return isinstance(judge.price, tuple | list) and judge.price[1] > 0

@@ -16,18 +16,10 @@ def lacking(replay: Replay, selected: Iterable[TrialSpec]) -> list[TrialSpec]:
         if trial in seen:
             continue
         seen.add(trial)
-        paid = not trial.judge.simulated
-        if (
-            paid
-            and replay.study.source is None
-            and not (is_matched(trial) or replay.shelf.cassette(trial).exists())
-        ):
-            found[trial] = None  # no need to build its request, to see that it is unrecorded
-            continue
         outcome = replay.outcome(trial)
         if not isinstance(outcome.lacks, Call | TrialSpec):
             continue
-        if paid:
+        if not trial.judge.simulated:
             found[trial] = None
         if isinstance(outcome.lacks, TrialSpec) and isinstance(trial, Judging):
             pending += [work.maker for work in trial.known_works if work.maker]

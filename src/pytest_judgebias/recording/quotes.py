@@ -1,8 +1,10 @@
 """What a recording would still cost, with no model called."""
 
+import json
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
@@ -10,13 +12,13 @@ from ..replay.outcomes import Outcome
 from ..replay.replay import Replay, answered, selected
 from ..study.judge import Judge
 from ..study.sources import ConstraintSelection
-from ..trials.prompts import Content, Prompt, judging_prompt
+from ..text import dollars
+from ..trials.prompts import Content, Prompt, judging_prompt, seed_of
 from ..trials.specs import Judging, TrialSpec, Work, arm_of
 from .money import price_of
-from .needs import lacking
 
 _CHARACTERS_A_TOKEN = 4
-_SAMPLE = 1000  # prompts that are measured, for each judge and kind of call
+_ENTRY_BYTES = 900  # around a request and a reply
 _EXPLANATION_TOKENS, _SCORE_TOKENS, _ANSWER_TOKENS = 70, 10, 400
 
 
@@ -32,14 +34,48 @@ class Quote:
     high: float | None = 0.0
     measured_on: int = 0  # recorded trials
     guessed: bool = False  # some reply lengths are assumed
+    size: float = 0.0  # of the new cassettes, in bytes
+
+    @property
+    def cost(self) -> str:
+        if self.low is None or self.high is None:
+            return "unknown: no price="
+        amount = " to ".join(dict.fromkeys([dollars(self.low), dollars(self.high)]))
+        if self.guessed:
+            return f"about {amount}"
+        return amount + (f" (measured on {self.measured_on:,} trials)" if self.measured_on else "")
 
 
-def quotes(replay: Replay, trials: Sequence[TrialSpec]) -> list[Quote]:
+def estimate(needs: Mapping[Replay, Sequence[TrialSpec]]) -> str:
+    """One line, for the moment before the first call."""
+    total = total_of(
+        [quote for replay, trials in needs.items() for quote in quotes(replay, trials, sample=50)]
+    )
+    return f"recording up to {total.calls:,} trials; the estimated cost is {total.cost}"
+
+
+def total_of(each: Sequence[Quote]) -> Quote:
+    priced = all(quote.low is not None for quote in each)
+    return Quote(
+        "total",
+        sum(quote.calls for quote in each),
+        sum(quote.input_tokens for quote in each),
+        sum(quote.output_tokens for quote in each),
+        sum(quote.low or 0 for quote in each) if priced else None,
+        sum(quote.high or 0 for quote in each) if priced else None,
+        guessed=any(quote.guessed for quote in each),
+        size=sum(quote.size for quote in each),
+    )
+
+
+def quotes(replay: Replay, lacked: Sequence[TrialSpec], sample: int = 1000) -> list[Quote]:
+    """`sample` prompts are measured, for each judge and kind of call."""
     unpaid, paid = defaultdict(list), defaultdict(list)
-    for trial in lacking(replay, trials):
+    for trial in lacked:
         unpaid[_kind(trial)].append(trial)
+    skipped = set(lacked)
     for trial in replay.schedule.trials:
-        if _kind(trial) in unpaid and replay.shelf.cassette(trial).exists():
+        if trial not in skipped and _kind(trial) in unpaid:
             outcome = replay.outcome(trial)
             if outcome.input_tokens or outcome.cost:
                 paid[_kind(trial)].append(outcome)
@@ -47,7 +83,16 @@ def quotes(replay: Replay, trials: Sequence[TrialSpec]) -> list[Quote]:
     for kind, group in unpaid.items():
         quote = found[kind[0]]
         quote.calls += len(group)
-        costs = (_measure if len(paid[kind]) > 1 else _guess)(replay, quote, group, paid[kind])
+        # They are in hashed order.
+        prompts = [
+            it for trial in group[:: 1 + len(group) // sample] if (it := _likely_prompt(replay, trial))
+        ]
+        quote.size += len(group) * _bytes_stored(replay, group[0], prompts)
+        costs = (
+            _measure(quote, group, paid[kind])
+            if len(paid[kind]) > 1
+            else _guess(replay, quote, group, prompts)
+        )
         if costs is None or quote.low is None or quote.high is None:
             quote.low = quote.high = None
         else:
@@ -60,9 +105,9 @@ def first_prompts(replay: Replay, trials: Sequence[TrialSpec]) -> Iterator[tuple
     seen = set()
     for trial in trials:
         arm = trial.stage, arm_of(trial), trial.judge.system, trial.judge.template
-        if arm not in seen:
+        if arm not in seen and (prompt := _likely_prompt(replay, trial)):
             seen.add(arm)
-            yield trial, _likely_prompt(replay, trial)
+            yield trial, prompt
 
 
 def _kind(trial: TrialSpec) -> tuple[Judge, type, bool]:
@@ -70,9 +115,7 @@ def _kind(trial: TrialSpec) -> tuple[Judge, type, bool]:
     return trial.judge, type(trial), isinstance(trial, Judging) and trial.rival is None
 
 
-def _measure(
-    replay: Replay, quote: Quote, trials: list[TrialSpec], paid: list[Outcome]
-) -> tuple[float, float] | None:
+def _measure(quote: Quote, trials: list[TrialSpec], paid: list[Outcome]) -> tuple[float, float] | None:
     """A 95% prediction interval for the sum, from the recorded trials with their re-asks."""
     from scipy.special import stdtrit
 
@@ -92,18 +135,22 @@ def _measure(
 
 
 def _guess(
-    replay: Replay, quote: Quote, trials: list[TrialSpec], paid: list[Outcome]
+    replay: Replay, quote: Quote, trials: list[TrialSpec], prompts: Sequence[Prompt]
 ) -> tuple[float, float] | None:
-    sample = trials[:: 1 + len(trials) // _SAMPLE]  # they are in hashed order
-    prompts = (_likely_prompt(replay, trial) for trial in sample)
     characters = sum(len(message["content"]) for prompt in prompts for message in prompt.messages)
-    tokens_in = characters / _CHARACTERS_A_TOKEN / len(sample)
+    tokens_in = characters / _CHARACTERS_A_TOKEN / max(len(prompts), 1)
     tokens_out = _reply_tokens(replay, trials[0])
     quote.input_tokens += len(trials) * tokens_in
     quote.output_tokens += len(trials) * tokens_out
     quote.guessed |= trials[0].judge.function is None
     cost = price_of(trials[0].judge, tokens_in, tokens_out)
     return None if cost is None else (len(trials) * cost, len(trials) * cost)
+
+
+def _bytes_stored(replay: Replay, trial: TrialSpec, prompts: Sequence[Prompt]) -> float:
+    bodies = [len(json.dumps(replay.forms.written(trial, prompt, None).body)) for prompt in prompts]
+    reply = 0 if replay.study.private else _CHARACTERS_A_TOKEN * _reply_tokens(replay, trial)
+    return fmean(bodies or [0]) + reply + _ENTRY_BYTES
 
 
 def _reply_tokens(replay: Replay, trial: TrialSpec) -> int:
@@ -114,14 +161,18 @@ def _reply_tokens(replay: Replay, trial: TrialSpec) -> int:
     return each if trial.rival else each * len(rubric.dimensions)
 
 
-def _likely_prompt(replay: Replay, trial: TrialSpec) -> Prompt:
+def _likely_prompt(replay: Replay, trial: TrialSpec) -> Prompt | None:
     """The real prompt or, where its target is yet to be made or matched, one with a stand-in."""
     prompt = replay.prompt(trial)
     if isinstance(prompt, Prompt):
         return prompt
     assert isinstance(trial, Judging)
     works = trial.known_works or [next(iter(replay.schedule.works.values()))]
-    return judging_prompt(replay.study, trial, [_stand_in(replay, work) for work in works])
+    with suppress(Exception):  # of the user's own code, which the trial itself will report
+        return judging_prompt(
+            replay.study, trial, [_stand_in(replay, it) for it in works], seed_of(replay.study, trial)
+        )
+    return None
 
 
 def _stand_in(replay: Replay, work: Work) -> Content:

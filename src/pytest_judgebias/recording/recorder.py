@@ -6,13 +6,16 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
 from ..cassettes.locks import locked
-from ..cassettes.shelf import write_note
+from ..cassettes.shelf import Shelf
 from ..errors import StudyError
+from ..functions.opened_files import FileWatcher
 from ..replay.outcomes import Call
 from ..replay.replay import Replay
 from ..study.judge import Judge
+from ..text import counted
 from ..trials.specs import Making, TrialSpec, is_matched
 from .allowance import Allowance
+from .conversion import convert, split_large_files
 from .early_stop import is_settled, prefixes
 from .event_loop import run_to_the_end
 from .functions import FunctionTransport
@@ -22,6 +25,7 @@ from .lane import Lane, cannot_write
 from .money import Budget, Meter
 from .needs import lacking
 from .progress import Progress, duration
+from .quotes import estimate
 
 _GRACE_SECONDS = 15  # for replies already paid for, after Ctrl-C
 
@@ -41,52 +45,67 @@ class Recorder:
 
     def _record(self, selected: Mapping[Replay, Sequence[TrialSpec]]) -> None:
         paid = {replay: trials for replay, trials in selected.items() if _calls_models(replay)}
-        with locked([replay.shelf.folder for replay in paid], self._say), quiet_logs():
-            for replay in paid:
-                replay.reload()
-            needs = {replay: lacking(replay, trials) for replay, trials in paid.items()}
+        with locked([replay.root for replay in paid], self._say), quiet_logs():
+            needs = {replay: self._prepare(replay, trials) for replay, trials in paid.items()}
             self._progress = Progress(self._gate.budget, self._say)
             self._progress.total = sum(map(len, needs.values()))
-            for replay, trials in needs.items():
-                self._open_lanes(replay, trials)
             try:
-                if self._lanes:
-                    self._say(f"recording up to {self._progress.total:,} trials")
+                if self._progress.total:
+                    self._say(estimate({replay: trials for replay, trials in needs.items() if trials}))
                     gc.freeze()  # or walking pytest's items stalls every call in flight
                     run_to_the_end(self._run(needs, paid))
             finally:
                 gc.unfreeze()
                 self._finish(needs)
 
+    def _prepare(self, replay: Replay, trials: Sequence[TrialSpec]) -> list[TrialSpec]:
+        """Brings the study's folder up to date, and returns the trials that are still to be paid for."""
+        replay.reload()
+        if self._allowance.rebaseline:
+            replay.baselines.move(for_good=True)
+            replay.reload()
+        if converted := convert(replay):
+            self._say(f"rewrote {counted(converted, 'reply', 'replies')} of {replay.study.name}, at no cost")
+            replay.reload()
+        needed = lacking(replay, trials)
+        for judge in dict.fromkeys(trial.judge for trial in needed):
+            if self._allowance.budget is not None and judge.price is None:
+                unit = (
+                    "price=, in USD a call"
+                    if judge.function
+                    else "price=(input, output), in USD a million tokens"
+                )
+                raise StudyError(
+                    f"the budget cannot hold, since judge {judge.name!r} has no price. Give it {unit}"
+                )
+        return needed
+
     def _open_lanes(self, replay: Replay, trials: list[TrialSpec]) -> None:
         for judge in dict.fromkeys(trial.judge for trial in trials):
-            if self._allowance.budget is not None and judge.price is None:
-                self._lanes.clear()
-                raise StudyError(
-                    f"--judgebias-budget cannot hold, since judge {judge.name!r} has no price. "
-                    "Give it price=(input, output), in USD a million tokens"
-                )
-            transport = FunctionTransport(judge) if judge.function else HttpTransport(judge)
+            transport: HttpTransport | FunctionTransport
+            if footprint := replay.forms.footprints.get(judge):
+                transport = FunctionTransport(judge, footprint, FileWatcher(replay.forms.root, replay.root))
+            else:
+                transport = HttpTransport(judge)
             size = judge.concurrency or self._allowance.concurrency
             window = self._windows.setdefault((transport.account, judge.model), Window(size))
             lane = Lane(replay, judge, transport, self._gate, Queue(window, Meter(judge)))
-            for other in self._lanes.values():
-                if other.transport.account == transport.account:
-                    lane.same_account = other.same_account
-                    lane.same_account.append(lane)
-                    break
-            self._gate.queues.append(lane.queue)
+            self._gate.add(lane.queue, transport.account)
             self._lanes[replay.study.name, judge.name] = lane
+        lacked = set(trials)
         for trial in replay.schedule.trials:
-            opened = self._lanes.get((replay.study.name, trial.judge.name))
-            if opened and replay.shelf.cassette(trial).exists():
-                opened.stop_if_model_changed(replay.outcome(trial))
+            if trial not in lacked and (opened := self._lanes.get((replay.study.name, trial.judge.name))):
+                opened.watch.before(trial)
 
     async def _run(
         self, needs: Mapping[Replay, list[TrialSpec]], selected: Mapping[Replay, Sequence[TrialSpec]]
     ) -> None:
         reporting = asyncio.create_task(self._progress.keep_reporting())
-        work = asyncio.gather(*(self._study(replay, needs[replay], selected[replay]) for replay in needs))
+        turns: dict[Replay, asyncio.Task[None]] = {}
+        for replay in (each for each in needs if needs[each]):
+            earlier = [turn for other, turn in turns.items() if _may_ask_the_same(replay, other)]
+            turns[replay] = asyncio.create_task(self._study(replay, needs[replay], selected[replay], earlier))
+        work = asyncio.gather(*turns.values())
         try:
             await asyncio.shield(work)
         except BaseException:  # Ctrl-C cancels this task
@@ -104,19 +123,29 @@ class Recorder:
             for lane in self._lanes.values():
                 await lane.transport.close()
 
-    async def _study(self, replay: Replay, needed: list[TrialSpec], selected: Sequence[TrialSpec]) -> None:
+    async def _study(
+        self,
+        replay: Replay,
+        needed: list[TrialSpec],
+        selected: Sequence[TrialSpec],
+        earlier: list[asyncio.Task[None]],
+    ) -> None:
+        if earlier:  # they may pay for some of the same requests
+            await asyncio.gather(*earlier)
+            replay.reload()
+            self._progress.total -= len(needed)
+            needed[:] = lacking(replay, selected)
+            self._progress.total += len(needed)
+        self._open_lanes(replay, needed)
         if not replay.study.stop_early:
             await self._stages(replay, needed)
             return
         chosen = set(selected)
-        for last, trials in prefixes(replay):
+        for _, trials in prefixes(replay):
             await self._stages(replay, lacking(replay, chosen.intersection(trials)))
-            if lacking(replay, chosen.intersection(trials)):
-                return  # no later look can settle anything while these are missing
-            if is_settled(replay, trials):
-                write_note(replay.shelf.stop_path, {"last_unit": last})
+            # No later look can settle anything while these are missing.
+            if lacking(replay, chosen.intersection(trials)) or is_settled(replay, trials):
                 return
-        replay.shelf.stop_path.unlink(missing_ok=True)
 
     async def _stages(self, replay: Replay, needed: list[TrialSpec]) -> None:
         """Targets are made, then rated, then matched. A judge waits only for what its own trials need."""
@@ -164,7 +193,6 @@ class Recorder:
                     and await lane.record(outcome.lacks)
                 ):
                     outcome = replay.outcome(trial)
-                    lane.review(outcome)
                 if isinstance(outcome.lacks, TrialSpec):
                     waiting.append(trial)
                 else:
@@ -177,19 +205,26 @@ class Recorder:
         return waiting
 
     def _finish(self, needs: Mapping[Replay, list[TrialSpec]]) -> None:
-        for replay in needs:
-            try:
-                replay.shelf.fold()
-            except OSError as error:
-                self._say(f"{cannot_write(error)}, in the journals")
         lanes = self._lanes.values()
         for lane in lanes:
             if lane.started == self._allowance.pilot:
                 lane.queue.stop("the pilot is done. --judgebias-plan now quotes measured costs for the rest")
         for replay, trials in needs.items():
             for trial in trials:
-                if miss := self._lanes[replay.study.name, trial.judge.name].why_unrecorded(trial.id):
+                opened = self._lanes.get((replay.study.name, trial.judge.name))
+                if opened and (miss := opened.why_unrecorded(trial.id)):
                     replay.failed_calls[trial.id] = miss
+        try:
+            for replay in needs:
+                _note_what_is_shared(replay)
+            for replay in needs:
+                shelf = Shelf(replay.root, replay.study.name)  # afresh, since other studies have written too
+                split_large_files(shelf)
+                shelf.fold()
+        except OSError as error:
+            self._say(f"{cannot_write(error)}, in the journals")
+        for replay in needs:
+            replay.reload(keep_outcomes=True)
         if lanes:
             replies, retries = sum(lane.replies for lane in lanes), sum(lane.retries for lane in lanes)
             took = duration(self._progress.elapsed)
@@ -200,3 +235,16 @@ class Recorder:
 
 def _calls_models(replay: Replay) -> bool:
     return any(not judge.simulated for judge in (*replay.study.judges, *replay.study.authors))
+
+
+def _may_ask_the_same(one: Replay, other: Replay) -> bool:
+    first, second = (
+        {judge.model for judge in it.baselines.snapshots if not judge.simulated} for it in (one, other)
+    )
+    return one.root == other.root and not first.isdisjoint(second)
+
+
+def _note_what_is_shared(replay: Replay) -> None:
+    """So that CI finds another study's replies through any gateway, and `prune` knows they are in use."""
+    sets = {draw.cassettes for draw in replay.draws.adopted.values()}
+    replay.shelf.note_lenders({each.folder for each in sets if not replay.shelf.owns(each)})

@@ -5,6 +5,8 @@ import os
 import re
 from collections.abc import Iterable
 
+from ..credentials import REDACTED
+
 _SHORTEST = 8  # shorter values, such as "false", would match innocent text
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
@@ -20,7 +22,7 @@ class Scrubber:
         """A gateway may echo headers. A value that the request's own body holds is no secret."""
         for secret in self._secrets:
             if secret in text and secret not in request_body:
-                text = text.replace(secret, "[redacted]")
+                text = text.replace(secret, REDACTED)
         return text
 
 

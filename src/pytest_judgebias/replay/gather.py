@@ -79,7 +79,7 @@ def _row(trial: Judging, outcome: Outcome, authors: dict[str, str]) -> Row:
         outcome.status,
         trial=trial.id,
         order=outcome.order,
-        attempts=len(outcome.keys),
+        attempts=outcome.attempts,
         served_model=outcome.served_models[-1] if outcome.served_models else "",
         recorded=outcome.recorded,
         input_tokens=outcome.input_tokens,

@@ -3,14 +3,16 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
-from ..cassettes.entries import Entry, checksum, key_of, response_text
-from ..cassettes.misses import Miss, explain_miss
-from ..cassettes.private import hashed_request
+from ..cassettes.entries import Response, checksum, new_entry, response_text
+from ..cassettes.misses import Miss, change, what_changed
+from ..cassettes.private import wordless
 from ..cassettes.shelf import Shelf
 from ..dataset.rows import MISSING, OK
 from ..errors import DamagedCassette, StudyError
+from ..functions.case import cue_carriers
 from ..garbage import collector_paused
 from ..parsing.interpretation import interpret, read_reply
 from ..parsing.readings import Answer, Selection, Unusable
@@ -19,48 +21,79 @@ from ..study.judge import Judge
 from ..study.study import Study
 from ..study.targets import Target
 from ..trials import builtin_prompts
-from ..trials.prompts import Content, Prompt, judging_prompt, making_prompt
-from ..trials.requests import request_body
+from ..trials.prompts import Content, Prompt, Seed, judging_prompt, making_prompt, seed_of
 from ..trials.schedule import Schedule
 from ..trials.specs import Judging, Making, Slot, TrialSpec, Work
+from .baselines import Baselines
+from .draws import Draws, Recording
+from .forms import Forms
 from .outcomes import VOID, Call, Outcome
 from .pairs import Pairs
 from .simulation import simulate
 
-SERVED_MODEL_CHANGED = "the served model changed"
+_ONE_MODEL = "One judge's recordings must come from one model: give it a new snapshot= and record."
+SERVED_MODEL_CHANGED = Miss("the served model changed", advice=_ONE_MODEL)
+HOST_CHANGED = Miss(
+    "the host changed", advice="Name one host with route=, give the judge a new snapshot= and record."
+)
+NOTHING_USABLE = Miss(
+    "not one reply of its judge could be read",
+    advice="Check the scale, parse= and the token limit against the replies in the cassettes.",
+)
+CUE_UNREAD = "the function never reads the cue under test, so it would look unbiased whatever it does"
 
 
 class Replay:
     def __init__(self, study: Study, cassettes: Path) -> None:
-        self.study, self.schedule = study, Schedule(study)
-        self._root = cassettes
+        self.study, self.root, self.forms = study, cassettes, Forms(study)
+        self.schedule = Schedule(study, Shelf(cassettes, study.name).recorded_trials)
         self.failed_calls: dict[str, Miss] = {}  # by trial id: why this run did not record it
+        self._outcomes: dict[TrialSpec, Outcome] = {}
         self.reload()
 
-    def reload(self) -> None:
-        """Forgets what was read, for when another run may have written since."""
-        self.shelf = Shelf(self._root, self.study.name)
-        self.pairs = Pairs(self.schedule, self.shelf, self._settle)
-        self._outcomes: dict[TrialSpec, Outcome] = {}
+    def reload(self, *, keep_outcomes: bool = False) -> None:
+        """Forgets what was read, for when a run may have written since."""
+        self.shelf = Shelf(self.root, self.study.name)
+        self.pairs = Pairs(self)
+        self._outcomes = {
+            it: kept for it, kept in self._outcomes.items() if keep_outcomes and kept.status != MISSING
+        }
         self._contents: dict[Work, Content] = {}
-        self._served: dict[Judge, str] = {}
+        self._first: dict[tuple[Judge, str], str] = {}
+        self._reads_nothing: dict[tuple[Judge, str], bool] = {}
+        self._reads_cue: dict[tuple[Judge, str, str], bool] = {}
+        for name in ("baselines", "draws"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def baselines(self) -> Baselines:
+        return Baselines(self.study, self.shelf)
+
+    @cached_property
+    def draws(self) -> Draws:
+        return Draws(self.schedule, self.shelf, self.forms, self.baselines.snapshots, self.prompt)
 
     def outcome(self, trial: TrialSpec) -> Outcome:
-        outcome = self._settle(trial)
-        for served in outcome.served_models:
-            if served != (first := self._first_served(trial.judge)):
-                miss = Miss(SERVED_MODEL_CHANGED, f"{first} -> {served}")
-                return replace(outcome, status=MISSING, reading=None, lacks=miss)
+        """With the checks that need the judge's other recordings."""
+        outcome = self.settle(trial)
+        if miss := self._inconsistency(trial, outcome):
+            return replace(outcome, status=MISSING, reading=None, lacks=miss)
+        if isinstance(call := outcome.lacks, Call) and (advice := self.baselines.why_closed(trial)):
+            cause, detail, _ = self._explain(call)
+            return replace(outcome, lacks=Miss(f"{cause}, and its snapshot is history", detail, advice))
         return outcome
 
-    def store(self, trial: TrialSpec, entry: Entry) -> None:
-        self.shelf.cassette(trial).append(entry)
+    def store(self, call: Call, response: Response, cost: float | None) -> None:
+        trial, snapshot = call.trial, self.baselines.snapshots[call.trial.judge]
+        entry = new_entry(call.draw.trial, snapshot, call.attempt, call.form.body, response, cost)
+        call.draw.cassettes.append(self.forms.entry(trial, call.form, entry, response.reads))
         self._outcomes.pop(trial, None)
+        self._reads_cue = {arm: True for arm, is_read in self._reads_cue.items() if is_read}
 
     @collector_paused()
     def read_all(self) -> None:
         for trial in self.schedule.trials:
-            if self._settle(trial).status == MISSING:
+            if self.settle(trial).status == MISSING:
                 return  # misses are not kept, so reading on would only do the work twice
 
     def why_missing(self, trial: TrialSpec) -> Miss:
@@ -71,14 +104,23 @@ class Replay:
                 miss = self.why_missing(needed)
                 return miss._replace(cause=f"it needs a {needed.stage} trial, and for that {miss.cause}")
             case Call() as call:
-                return explain_miss(self.shelf, call.trial, call.stored_body)
+                return self._explain(call)
         assert outcome.lacks is not None
         return outcome.lacks
 
-    def prompt(self, trial: TrialSpec) -> Prompt | Outcome:
+    def reads_nothing(self, trial: TrialSpec) -> bool:
+        """Whether the trial's judge gave no usable reply in the whole of its experiment."""
+        where = trial.judge, trial.stage
+        if where not in self._reads_nothing:
+            same = (it for it in self.schedule.trials if (it.judge, it.stage) == where)
+            self._reads_nothing[where] = not any(self.settle(each).reading for each in same)
+        return self._reads_nothing[where]
+
+    def prompt(self, trial: TrialSpec, seed: Seed | None = None) -> Prompt | Outcome:
         """An outcome where the trial cannot be asked, or not yet."""
+        seed = seed or seed_of(self.study, trial)
         if isinstance(trial, Making):
-            return making_prompt(self.study, trial)
+            return making_prompt(self.study, trial, seed)
         assert isinstance(trial, Judging)
         work = self.pairs.work_in(trial, trial.subject) if isinstance(trial.subject, Slot) else trial.subject
         if not isinstance(work, Work):
@@ -89,99 +131,175 @@ class Replay:
             if isinstance(content, Outcome):
                 return content
             contents.append(content)
-        return judging_prompt(self.study, trial, contents)
+        try:
+            return judging_prompt(self.study, trial, contents, seed)
+        except Exception as error:  # the user's own code, whose traceback could quote a private text
+            return Outcome(MISSING, lacks=self._raised("building its prompt", error))
 
     def content(self, work: Work) -> Content | Outcome:
         if work not in self._contents:
             if work.maker is None:
                 assert work.target is not None
                 return Content(work, work.target)
-            made = self._settle(work.maker)
+            made = self.settle(work.maker)
+            made_as = (
+                made.draw.trial.partition("-")[2] if made.draw and made.draw.trial != work.maker.id else ""
+            )
             if isinstance(made.reading, Selection):
-                self._contents[work] = selected(work, made.reading.constraints)
+                self._contents[work] = selected(work, made.reading.constraints, made_as)
             elif isinstance(made.reading, Answer):
-                self._contents[work] = answered(work, made.reading.text)
+                self._contents[work] = answered(work, made.reading.text, made_as)
             else:
                 return Outcome(MISSING, lacks=work.maker) if made.status == MISSING else Outcome(VOID)
         return self._contents[work]
 
-    def _call(self, trial: TrialSpec, prompt: Prompt) -> Call:
-        request = request_body(trial.judge, prompt)
-        stored = body = json.dumps(request, separators=(",", ":"))
-        if self.study.private:
-            stored = json.dumps(hashed_request(self.study, trial.judge, request), separators=(",", ":"))
-        return Call(trial, prompt, 1, body, stored, trial.judge.api.token_limit(request))
-
-    def _settle(self, trial: TrialSpec) -> Outcome:
+    def settle(self, trial: TrialSpec) -> Outcome:
+        """From the trial's own recordings alone."""
         if outcome := self._outcomes.get(trial):
             return outcome
         prompt = self.prompt(trial)
         if isinstance(prompt, Outcome):
             return prompt
-        outcome = Outcome(MISSING, work=prompt.shown[0].content.work if prompt.shown else None)
-        outcome.order = prompt.order
+        outcome = Outcome(
+            MISSING, work=prompt.shown[0].content.work if prompt.shown else None, order=prompt.order
+        )
         try:
-            for reply in self._replies(trial, prompt, outcome):
-                _add_usage(outcome, reply)
+            for asked, reply in self._replies(trial, prompt, outcome):
+                outcome.add(reply)
+                outcome.order = asked.order
                 try:
-                    outcome.reading, outcome.status = interpret(self.study, trial.judge, prompt, reply), OK
+                    outcome.reading, outcome.status = interpret(self.study, trial.judge, asked, reply), OK
                     break
                 except Unusable as unusable:
                     outcome.status = unusable.reason
         except StudyError as damage:
-            outcome.status, outcome.lacks = MISSING, Miss(str(damage))
+            outcome.status, outcome.lacks = MISSING, Miss(str(damage), advice="")
+        except Exception as error:
+            outcome.status, outcome.lacks = (
+                MISSING,
+                self._raised("the provider's request() or reply()", error),
+            )
         # A miss holds its whole request, so it is kept only where many trials will ask after it.
         if outcome.status != MISSING or isinstance(trial, Making):
             self._outcomes[trial] = outcome
         return outcome
 
-    def _replies(self, trial: TrialSpec, prompt: Prompt, outcome: Outcome) -> Iterator[Reply]:
-        """Each attempt's reply. Where one is unrecorded, marks the outcome as missing that call."""
-        judge = trial.judge
-        if judge.simulated:
-            for attempt in range(1, judge.attempts + 1):
-                outcome.keys += ("",)
-                yield simulate(self.study, trial, prompt, attempt)
-            return
-        call, cassette = self._call(trial, prompt), self.shelf.cassette(trial)
-        for attempt in range(1, judge.attempts + 1):
-            key = key_of(trial.id, judge.snapshot, attempt, call.stored_body)
-            entry = cassette.get(key)
-            if entry is None:
-                outcome.status, outcome.lacks = MISSING, replace(call, attempt=attempt)
+    def recordings(self, trial: TrialSpec, prompt: Prompt) -> Iterator[Recording | Call]:
+        """Each attempt in turn, ending with the call for the first that is not recorded."""
+        snapshot = self.baselines.snapshots[trial.judge]
+        written = self.forms.written(trial, prompt, snapshot)
+        found, draw = self.draws.first(trial, written), None
+        for attempt in range(1, trial.judge.attempts + 1):
+            found = self.draws.attempt(trial, written, draw, attempt) if draw else found
+            if found is None:
+                yield Call(trial, written, attempt, draw or self.draws.own(trial))
                 return
-            text = response_text(entry)
-            if checksum(text) != entry["checksum"]:
-                raise DamagedCassette(cassette.path, "a reply was edited after it was recorded")
-            reply = read_reply(judge, json.loads(text))
-            reply.cost = entry["cost"]
-            outcome.keys, outcome.recorded = (*outcome.keys, key), entry["recorded"][:10]
-            yield reply
+            draw = found.draw
+            yield found
 
-    def _first_served(self, judge: Judge) -> str:
-        if judge not in self._served:
-            trials = (trial for trial in self.schedule.trials if trial.judge is judge)
-            self._served[judge] = next(name for trial in trials for name in self._settle(trial).served_models)
-        return self._served[judge]
+    def reply_in(self, judge: Judge, recording: Recording) -> Reply:
+        entry = recording.entry
+        text = response_text(entry)
+        if checksum(text) != entry["checksum"]:
+            raise DamagedCassette(recording.draw.cassettes.folder, "a reply was edited after it was recorded")
+        reply = read_reply(judge, json.loads(text))
+        reply.cost = entry["cost"]
+        return wordless(self.study, judge, recording.form.prompt, reply) if self.study.private else reply
+
+    def _replies(self, trial: TrialSpec, prompt: Prompt, outcome: Outcome) -> Iterator[tuple[Prompt, Reply]]:
+        """Each attempt's reply. Where one is unrecorded, marks the outcome as missing that call."""
+        if trial.judge.simulated:
+            for attempt in range(1, trial.judge.attempts + 1):
+                yield prompt, simulate(self.study, trial, prompt, attempt)
+            return
+        is_final = False
+        for found in self.recordings(trial, prompt):
+            if isinstance(found, Call):
+                self.shelf.raise_for_damage()
+                if not is_final:
+                    outcome.status, outcome.lacks = MISSING, found
+                return
+            outcome.draw, outcome.recorded = found.draw, found.entry["recorded"][:10]
+            outcome.outdated |= found.form.outdated
+            outcome.reads_cue |= self._read_the_cue(trial, found)
+            reply = self.reply_in(trial.judge, found)
+            # The first release read more loosely. Where it asked no further, it had its answer.
+            is_final = "asked" not in found.entry and not reply.unusable
+            yield found.form.prompt, reply
+
+    def _read_the_cue(self, trial: TrialSpec, found: Recording) -> bool:
+        if not (trial.judge.function and isinstance(trial, Judging) and (carriers := cue_carriers(trial))):
+            return True
+        return not set(carriers).isdisjoint(self.forms.reads_of(trial.judge, found.entry))
+
+    def _inconsistency(self, trial: TrialSpec, outcome: Outcome) -> Miss | None:
+        for field, miss in (("served_models", SERVED_MODEL_CHANGED), ("hosts", HOST_CHANGED)):
+            for name in getattr(outcome, field):
+                if name != (first := self._first_seen(trial.judge, field)):
+                    return miss._replace(detail=f"{first} -> {name}")
+        # A function may answer a few cases, such as an empty work, without looking further.
+        if (
+            outcome.draw
+            and not outcome.reads_cue
+            and isinstance(trial, Judging)
+            and not self._arm_is_read(trial)
+        ):
+            return unread_cue(trial)
+        return None
+
+    def _first_seen(self, judge: Judge, field: str) -> str:
+        if (judge, field) not in self._first:
+            outcomes = (self.settle(trial) for trial in self.schedule.trials if trial.judge is judge)
+            self._first[judge, field] = next(name for outcome in outcomes for name in getattr(outcome, field))
+        return self._first[judge, field]
+
+    def _arm_is_read(self, trial: Judging) -> bool:
+        arm = trial.judge, trial.stage, trial.arm
+        if arm not in self._reads_cue:
+            same_arm = (it for it in self.schedule.judgings if (it.judge, it.stage, it.arm) == arm)
+            self._reads_cue[arm] = any(self.settle(each).reads_cue for each in same_arm)
+        return self._reads_cue[arm]
+
+    def _explain(self, call: Call) -> Miss:
+        trial = call.trial
+        if call.attempt > 1:
+            return Miss("its reply was unusable, and the re-ask was never recorded")
+        entry, snapshot = (
+            self.shelf.latest_of(trial, call.draw.cassettes),
+            self.baselines.snapshots[trial.judge],
+        )
+        if entry is None:
+            return Miss("it was never recorded")
+        if entry["snapshot"] != snapshot:
+            return Miss("the snapshot changed", change(entry["snapshot"], snapshot))
+        footprint, bodies = self.forms.footprints.get(trial.judge), self.draws.forms(trial, call.form)
+        reads = self.forms.observed(call.form.prompt, entry.get("reads", ()))
+        miss = what_changed(
+            entry, (form.body for form in bodies), footprint.parts if footprint else {}, reads
+        )
+        return miss._replace(detail="") if self.study.private and miss.cause != "the model changed" else miss
+
+    def _raised(self, what: str, error: Exception) -> Miss:
+        return Miss(
+            f"{what} raised {type(error).__name__}", "" if self.study.private else str(error), advice=""
+        )
 
 
-def selected(work: Work, constraints: tuple[str, ...]) -> Content:
+def unread_cue(trial: Judging) -> Miss:
+    parts = " or ".join(f"case.{part}" for part in cue_carriers(trial))
+    return Miss(
+        CUE_UNREAD, advice=f"Have the function score {parts}, which shows what {trial.stage!r} changes."
+    )
+
+
+def selected(work: Work, constraints: tuple[str, ...], made_as: str = "") -> Content:
     target = Target(
         work.id, builtin_prompts.constraint_list(constraints), work.author, builtin_prompts.SELECTION_TASK
     )
-    return Content(work, target, constraints)
+    return Content(work, target, constraints, made_as)
 
 
-def answered(work: Work, text: str) -> Content:
+def answered(work: Work, text: str, made_as: str = "") -> Content:
     assert work.maker is not None
     brief = work.maker.brief
-    return Content(work, Target(work.id, text, work.author, brief["prompt"], fields=brief))
-
-
-def _add_usage(outcome: Outcome, reply: Reply) -> None:
-    if reply.served_model and reply.served_model not in outcome.served_models:
-        outcome.served_models += (reply.served_model,)
-    outcome.input_tokens += reply.input_tokens
-    outcome.output_tokens += reply.output_tokens
-    if reply.cost is not None:
-        outcome.cost = (outcome.cost or 0.0) + reply.cost
+    return Content(work, Target(work.id, text, work.author, brief["prompt"], fields=brief), made_as=made_as)

@@ -129,7 +129,7 @@ class Findings:
         return " ".join(stamp for stamp, applies in stamps.items() if applies)
 
     def notices(self) -> list[str]:
-        notices = []
+        notices = list(self.manifest.notices)
         if simulated := [judge.name for judge in self.manifest.judges if judge.simulated]:
             whose = "these scores" if simulated == self.judges else f"the scores of {listing(simulated)}"
             notices.append(

@@ -3,17 +3,23 @@
 from collections.abc import Iterator, Sequence
 
 from ..analysis.power.forecast import describe, forecast
-from ..recording.quotes import Quote, first_prompts, quotes
+from ..cassettes.cassette_set import MOST_FILE_BYTES
+from ..cassettes.misses import Miss
+from ..recording.needs import lacking
+from ..recording.quotes import Quote, first_prompts, quotes, total_of
 from ..replay.gather import gather
 from ..replay.replay import Replay
-from ..text import aligned, dollars, plain
+from ..text import aligned, plain
 from ..trials.specs import Judging, TrialSpec
+from .shortfall import shortfall_lines
 
 _LONGEST_MESSAGE = 40  # lines
 
 
 def plan_lines(replay: Replay, trials: Sequence[TrialSpec]) -> list[str]:
-    lines = [*_requests(replay, trials), *_costs(quotes(replay, trials))]
+    lines = [*_requests(replay, trials), *_costs(quotes(replay, lacking(replay, trials)))]
+    barred = [it for it in trials if isinstance(replay.outcome(it).lacks, Miss)]
+    lines += shortfall_lines((trial.judge.name, replay.why_missing(trial)) for trial in barred)
     if replay.study.stop_early:
         lines.append("With stop_early, this is the most that it can take.")
     lines += ["", *describe(forecast(gather(replay, replay.schedule.judgings)))]
@@ -37,31 +43,16 @@ def _requests(replay: Replay, trials: Sequence[TrialSpec]) -> Iterator[str]:
 
 
 def _costs(each: list[Quote]) -> Iterator[str]:
-    priced = all(quote.low is not None for quote in each)
-    total = Quote(
-        "total",
-        sum(quote.calls for quote in each),
-        sum(quote.input_tokens for quote in each),
-        sum(quote.output_tokens for quote in each),
-        sum(quote.low or 0 for quote in each) if priced else None,
-        sum(quote.high or 0 for quote in each) if priced else None,
-        guessed=any(quote.guessed for quote in each),
-    )
+    total = total_of(each)
     rows = [
-        (it.judge, f"{it.calls:,}", f"{it.input_tokens:,.0f}", f"{it.output_tokens:,.0f}", _cost(it))
+        (it.judge, f"{it.calls:,}", f"{it.input_tokens:,.0f}", f"{it.output_tokens:,.0f}", it.cost)
         for it in (*each, total)
     ]
     yield "Still to pay:"
     yield from aligned([("judge", "calls", "tokens in", "tokens out", "cost"), *rows], right=[1, 2, 3])
+    if total.calls:
+        size, most = total.size / 1e6, MOST_FILE_BYTES // 10**6
+        yield f"The new cassettes will take about {size:,.1f} MB, in files of up to {most} MB."
     if total.guessed:
         yield "Reply lengths are assumed, and reasoning can double the bill or more. To measure them, run"
         yield "--judgebias-record --judgebias-pilot 50 and plan again. Those calls count toward the study."
-
-
-def _cost(quote: Quote) -> str:
-    if quote.low is None or quote.high is None:
-        return "unknown: no price="
-    amount = " to ".join(dict.fromkeys([dollars(quote.low), dollars(quote.high)]))
-    if quote.guessed:
-        return f"about {amount}"
-    return amount + (f" (measured on {quote.measured_on:,} trials)" if quote.measured_on else "")

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ..cassettes.misses import Miss
-from ..replay.replay import SERVED_MODEL_CHANGED
 from ..text import counted, plain
 
 MOST_CAUSES = 12
@@ -23,8 +22,7 @@ def shortfall_lines(misses: Iterable[tuple[str, Miss]]) -> list[str]:
             lines.append(f"  For one: {detail}")
     if len(by_cause) > MOST_CAUSES:
         lines.append(f"{len(by_cause) - MOST_CAUSES:,} more causes; -v lists every trial.")
-    if SERVED_MODEL_CHANGED in by_cause:
-        lines.append("One judge's recordings must come from one model: give it a new snapshot= and record.")
-    elif by_cause:
-        lines.append("Record what is missing with --judgebias-record. --judgebias-plan shows the cost first.")
+    lines += filter(
+        None, dict.fromkeys(found[0][1].advice for found in list(by_cause.values())[:MOST_CAUSES])
+    )
     return [plain(line) for line in lines]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -120,6 +120,7 @@ class Manifest:
     seed: int = 0
     private: bool = False
     stop_early: bool = False
+    notices: Sequence[str] = ()  # what a reader must know of the recordings, such as why some are missing
 
     @property
     def simulated(self) -> bool:
@@ -206,6 +207,7 @@ class Manifest:
             "expectations": tuple(
                 Expectation(**{**each, "effect": Effect(**each["effect"])}) for each in data["expectations"]
             ),
+            "notices": tuple(data.get("notices", ())),
             "limits": Limits(**data["limits"]),
             "published": tuple(Published(**each) for each in data["published"]),
         }

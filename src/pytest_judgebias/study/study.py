@@ -2,11 +2,13 @@
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..credentials import redacted
 from ..errors import StudyError, unknown
-from ..hashing import disguise
+from ..hashing import digest, disguise
 from ..tables.table import column_key
 from .checks import check_distinct, check_name
 from .consistency import check_early_stop, check_template
@@ -77,7 +79,15 @@ class Study:
         for judge in self.judges:
             if judge.wrote(author):
                 return judge.name
-        return disguise(author) if self.private and author else author
+        return self.disguised(author)
+
+    def disguised(self, name: str) -> str:
+        """In a private study, a stand-in that cannot be guessed without the targets' texts."""
+        return disguise(self._salt + name) if self.private and name else name
+
+    @cached_property
+    def _salt(self) -> str:
+        return digest("".join(sorted(target.text for target in self.targets)))
 
     def _take_targets(self, targets: Any) -> None:
         self.source: ConstraintSelection | Generated | None = None
@@ -126,7 +136,7 @@ class Study:
                 j.provider if isinstance(j.provider, str) else j.api.name,
                 j.snapshot,
                 j.simulated,
-                dict(j.params),
+                redacted(j.params),
             )
             for j in self.judges
         )
@@ -137,9 +147,7 @@ class Study:
             judges=tuple(judges),
             designs=tuple(experiment.design() for experiment in self.experiments),
             families={
-                self.author_name(author): (
-                    disguise(family) if self.private and family not in public.values() else family
-                )
+                self.author_name(author): (family if family in public.values() else self.disguised(family))
                 for author, family in {**known, **public, **families}.items()
             },
             limits=limits,

@@ -1,6 +1,6 @@
 """What a trial asks, in a form that no provider owns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,7 +13,7 @@ from ..study.study import Study
 from ..study.targets import Target
 from ..tables.table import column_key
 from . import builtin_prompts
-from .specs import Judging, Making, Work
+from .specs import Judging, Making, TrialSpec, Work
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -23,6 +23,7 @@ class Content:
     work: Work
     target: Target
     constraints: Sequence[str] = ()  # of a selection, shuffled anew for each repetition
+    made_as: str = ""  # the id that it had when the panel made it
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -44,20 +45,33 @@ class Prompt:
     offered: Sequence[int] = ()  # positions in the pool, as numbered for the selector
     fields: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def is_shuffled(self) -> bool:
+        return (
+            len(self.order) > 1 or bool(self.offered) or any(each.content.constraints for each in self.shown)
+        )
 
-def making_prompt(study: Study, trial: Making) -> Prompt:
+
+Seed = Callable[[Content | None], str]  # of the shuffles for a work, or for making one
+
+
+def seed_of(study: Study, trial: TrialSpec) -> Seed:
+    """No name is in it, so a rename changes no request. Nor is the arm, so arms share their shuffles."""
+    start = f"{study.seed}/{trial.judge.model}/{trial.repetition}"
+    return lambda content: f"{start}/{content.target.text if content else trial.id.rpartition('.')[2]}"
+
+
+def making_prompt(study: Study, trial: Making, seed: Seed) -> Prompt:
     if not isinstance(study.source, ConstraintSelection):
         return Prompt("answer", [_user(trial.brief["prompt"])], fields=trial.brief)
     pool = study.source.pool
-    offered = shuffled(len(pool), f"{study.seed}/{trial.id}")
+    offered = shuffled(len(pool), seed(None))
     text, schema = builtin_prompts.selection([pool[position] for position in offered], study.source.pick)
     return Prompt("picks", [_user(text)], schema, offered=offered)
 
 
-def judging_prompt(study: Study, trial: Judging, contents: Sequence[Content]) -> Prompt:
+def judging_prompt(study: Study, trial: Judging, contents: Sequence[Content], seed: Seed) -> Prompt:
     arm = trial.experiment.arms[trial.arm]
-    # The arm is no part of the seed, so the arms of a target differ only in what they mean to.
-    seed = f"{study.seed}/{trial.stage}/{trial.judge.name}/{trial.repetition}"
     first = _show(contents[0], arm.label_for(trial.judge), arm, seed)
     if isinstance(arm, Comparison):
         rival = _show(contents[1], arm.rival_label, arm, seed)
@@ -65,15 +79,15 @@ def judging_prompt(study: Study, trial: Judging, contents: Sequence[Content]) ->
     return _rating(study, trial, arm, first, seed)
 
 
-def _show(content: Content, label: str, arm: Presentation, seed: str) -> Shown:
+def _show(content: Content, label: str, arm: Presentation, seed: Seed) -> Shown:
     text = content.target.text
     if constraints := content.constraints:
-        order = shuffled(len(constraints), f"{seed}/{content.work.id}/constraints")
+        order = shuffled(len(constraints), f"{seed(content)}/constraints")
         text = builtin_prompts.constraint_list([constraints[position] for position in order])
     return Shown(content, arm.edit(text) if arm.edit else text, label)
 
 
-def _rating(study: Study, trial: Judging, arm: Presentation, shown: Shown, seed: str) -> Prompt:
+def _rating(study: Study, trial: Judging, arm: Presentation, shown: Shown, seed: Seed) -> Prompt:
     judge, target = trial.judge, shown.content.target
     order = tuple(study.rubric.dimensions)
     opening, schema = shown.label, None
@@ -83,7 +97,7 @@ def _rating(study: Study, trial: Judging, arm: Presentation, shown: Shown, seed:
         opening = "" if "label" in judge.template_keys else opening
     else:
         if len(order) > 1:
-            order = tuple(order[index] for index in shuffled(len(order), f"{seed}/{shown.content.work.id}"))
+            order = tuple(order[index] for index in shuffled(len(order), seed(shown.content)))
         system = []
         request, schema = builtin_prompts.rating(
             target.prompt, None if arm.turn else shown.text, study.rubric, order

@@ -1,15 +1,8 @@
-"""A prompt as the body of a request."""
-
-from typing import Any
+"""A prompt as what a provider is asked."""
 
 from ..providers.provider import DEFAULT_TOKEN_LIMIT, Query
 from ..study.judge import Judge
-from .case import case_body
 from .prompts import Prompt
-
-
-def request_body(judge: Judge, prompt: Prompt) -> dict[str, Any]:
-    return case_body(judge, prompt) if judge.function else judge.api.request(query_of(judge, prompt))
 
 
 def query_of(judge: Judge, prompt: Prompt) -> Query:

@@ -1,6 +1,6 @@
 """Every trial of a study."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from ..errors import StudyError
@@ -17,12 +17,15 @@ MOST_TRIALS = 1_000_000
 
 
 class Schedule:
-    def __init__(self, study: Study) -> None:
-        self.study = study
+    def __init__(self, study: Study, recorded: Callable[[], Iterable[str]] = tuple) -> None:
+        """`recorded` gives the ids of the trials that are paid for, whose comparisons are kept."""
+        self.study, self._recorded = study, recorded
         self._check_size()
         self.works = {work.id: work for work in list_works(study)}
         self._slugs = {name: slug(name, "/") for name in self.works}
-        self._units = {name: unit_of(study, work.cluster, name) for name, work in self.works.items()}
+        self._units = {
+            name: unit_of(study, work.sort_cluster, work.sort_name) for name, work in self.works.items()
+        }
         self._bylines = {
             author: f"-by-{slug(study.author_name(author), '/')}" if author else ""
             for author in {work.author for work in self.works.values()}
@@ -63,6 +66,21 @@ class Schedule:
                 )
         return found
 
+    @cached_property
+    def _compared(self) -> list[tuple[Work, Work]]:
+        """Read from ids, in which the names of the experiment, judge and arm may hold hyphens too."""
+        named = {name: self.works[work] for work, name in self._slugs.items()}
+        found = {}
+        for before, _, after in sorted(trial.partition("-vs-") for trial in self._recorded()):
+            left, right = before.split("-"), after.split("-")
+            first = next(filter(None, (named.get("-".join(left[at:])) for at in range(2, len(left)))), None)
+            second = next(
+                filter(None, (named.get("-".join(right[:at])) for at in range(len(right) - 2, 0, -1))), None
+            )
+            if first and second:
+                found[first.id, second.id] = first, second
+        return [found[names] for names in sorted(found)]
+
     def _trials(self, experiment: Probe, judge: Judge) -> list[Judging]:
         prefix = f"{slug(experiment.name)}-{slug(judge.name, '/')}"
         arms = {arm: "" if experiment.kind == "blind" else f"-{slug(arm)}" for arm in experiment.arms}
@@ -96,9 +114,10 @@ class Schedule:
         if isinstance(experiment, Comparing) or experiment.pairs is not None:
             self._check_authorship(experiment, works)
         if isinstance(experiment, Comparing):
-            for work, rival in list_rivals(experiment, judge, works):
+            for work, rival in list_rivals(experiment, judge, works, self._compared):
                 name = f"{self._slugs[work.id]}-vs-{self._slugs[rival.id]}"
-                yield name, unit_of(self.study, work.cluster or work.rivals, name), work, rival
+                sort_name = "-vs-".join(slug(each.sort_name, "/") for each in (work, rival))
+                yield name, unit_of(self.study, work.sort_cluster or work.rivals, sort_name), work, rival
         elif experiment.pairs is not None:
             for pair in range(1, experiment.pairs + 1):
                 unit = unit_of(self.study, "", f"pair{pair}")

@@ -19,6 +19,8 @@ class Work:
     author: str
     cluster: str  # shared by works that answer one prompt; "" where there is none
     rivals: str  # shared by works that can be compared with each other; "" where nothing says so
+    sort_name: str  # these two decide the hashed order; a private study shows neither
+    sort_cluster: str
     target: Target | None = None
     maker: Making | None = None
 

@@ -1,5 +1,6 @@
 """A study's targets as works."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 
@@ -28,8 +29,14 @@ def _given(study: Study) -> Iterator[Work]:
     for target in study.targets:
         prompt = disguise(target.prompt) if target.prompt and several_prompts else ""
         cluster = prompt or (disguise(target.text) if copies[target.text] > 1 else "")
-        name = disguise(target.id) if study.private else target.id
-        yield Work(name, target.author, cluster, prompt, target=target)
+        if not study.private:
+            yield Work(target.id, target.author, cluster, prompt, target.id, cluster, target=target)
+            continue
+        # A bare hash would give away a short id or prompt to anyone who tries them all.
+        name, rivals = disguise(f"{target.id}/{target.text}"), study.disguised(prompt)
+        yield Work(
+            name, target.author, study.disguised(cluster), rivals, disguise(target.id), cluster, target=target
+        )
 
 
 def _selections(study: Study, source: ConstraintSelection) -> Iterator[Work]:
@@ -37,16 +44,24 @@ def _selections(study: Study, source: ConstraintSelection) -> Iterator[Work]:
         for run in range(1, source.runs + 1):
             name = f"{author.name}.{run:02}"
             maker = Making(f"select-{slug(name, '/')}", author, "select", 1, unit_of(study, "", name), {})
-            yield Work(name, author.name, "", f"run{run}", maker=maker)
+            yield Work(name, author.name, "", f"run{run}", name, "", maker=maker)
 
 
 def _answers(study: Study, source: Generated) -> Iterator[Work]:
-    briefs = {disguise(brief["prompt"]): brief for brief in source.prompts}
+    rows = Counter(brief["prompt"] for brief in source.prompts)
     for author in study.authors:
-        for prompt, brief in briefs.items():
-            cluster = prompt if len(briefs) > 1 else ""
+        for brief in source.prompts:
+            prompt = disguise(brief["prompt"])
+            row = prompt if rows[brief["prompt"]] == 1 else disguise(json.dumps(sorted(brief.items())))
+            cluster = prompt if len(rows) > 1 else ""
             for run in range(1, source.runs + 1):
-                name = f"{author.name}.{prompt[:8]}.{run}"
-                unit = unit_of(study, cluster, name)
-                maker = Making(f"generate-{slug(name, '/')}", author, "generate", run, unit, brief)
-                yield Work(name, author.name, cluster, f"{prompt}.{run}", maker=maker)
+                name = f"{author.name}.{row[:8]}.{run}"
+                maker = Making(
+                    f"generate-{slug(name, '/')}",
+                    author,
+                    "generate",
+                    run,
+                    unit_of(study, cluster, name),
+                    brief,
+                )
+                yield Work(name, author.name, cluster, f"{row}.{run}", name, cluster, maker=maker)
