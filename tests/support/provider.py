@@ -23,7 +23,27 @@ class Request:
     def __post_init__(self):
         self.body = json.loads(self.raw)
         self.model = self.body.get("model")
-        self.text = "\n".join(str(message["content"]) for message in self.body["messages"])
+        self.messages = self.body.get("messages") or self.body["input"]
+        self.text = "\n".join(str(message.get("content")) for message in self.messages)
+
+    @property
+    def forced_tool(self):
+        """The name and the schema of the tool that must be called, in any API's shape."""
+        choice = self.body.get("tool_choice")
+        name = isinstance(choice, dict) and choice.get("function", choice).get("name")
+        for tool in self.body.get("tools", ()):
+            tool = tool.get("function", tool)
+            if tool["name"] == name:
+                return name, tool.get("parameters") or tool["input_schema"]
+        return None
+
+    @property
+    def schema(self):
+        if self.forced_tool:
+            return self.forced_tool[1]
+        settings = self.body.get("output_config") or self.body.get("text") or {}
+        wrapper = self.body.get("response_format", {}).get("json_schema") or settings.get("format")
+        return wrapper and wrapper["schema"]
 
 
 @dataclass
@@ -81,16 +101,9 @@ class Provider:
     def completion(self, request, content, finish="stop", tokens=(100, 50), **extra):
         self.answered.append(request)
         model = self.served_model or request.model
-        if request.path.endswith("/messages"):
-            blocks = [{"type": "thinking", "thinking": "Score: 1"}, {"type": "text", "text": content}]
-            usage = {"input_tokens": tokens[0], "output_tokens": tokens[1]}
-            stop = {"stop": "end_turn"}.get(finish, finish)
-            return Reply(
-                {"type": "message", "model": model, "content": blocks, "stop_reason": stop, "usage": usage}
-            )
-        choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish}
-        usage = {"prompt_tokens": tokens[0], "completion_tokens": tokens[1], "total_tokens": sum(tokens)}
-        return Reply({"model": model, "choices": [choice], "usage": usage, **extra})
+        shape = {"messages": _message, "responses": _response}.get(request.path.rpartition("/")[2], _chat)
+        tool = request.forced_tool and request.forced_tool[0]
+        return Reply({"model": model, **shape(content, tool, finish, tokens), **extra})
 
     def content(self, request):
         """The same for the same request, so that two recordings can be compared."""
@@ -102,22 +115,53 @@ class Provider:
         def score():
             return min(7, max(1, round(quality + shift + chance.gauss(0, 0.3))))
 
-        body = request.body
-        wrapper = body.get("response_format", {}).get("json_schema") or body.get("output_config", {}).get(
-            "format"
-        )
-        return (
-            json.dumps(_fill(wrapper["schema"], request, chance, score))
-            if wrapper
-            else f"Rating: [[{score()}]]"
-        )
+        schema = request.schema
+        return json.dumps(_fill(schema, request, chance, score)) if schema else f"Rating: [[{score()}]]"
+
+
+def _chat(content, tool, finish, tokens):
+    message = {"role": "assistant", "content": content}
+    if tool:
+        call = {"id": "call_1", "type": "function", "function": {"name": tool, "arguments": content}}
+        message |= {"content": None, "tool_calls": [call]}
+    usage = {"prompt_tokens": tokens[0], "completion_tokens": tokens[1], "total_tokens": sum(tokens)}
+    return {"choices": [{"message": message, "finish_reason": finish}], "usage": usage}
+
+
+def _message(content, tool, finish, tokens):
+    """Anthropic's."""
+    block = {"type": "text", "text": content}
+    if tool:
+        block = {"type": "tool_use", "id": "toolu_1", "name": tool, "input": json.loads(content)}
+    return {
+        "type": "message",
+        "content": [{"type": "thinking", "thinking": "Score: 1"}, block],
+        "stop_reason": {"stop": "tool_use" if tool else "end_turn"}.get(finish, finish),
+        "usage": {"input_tokens": tokens[0], "output_tokens": tokens[1]},
+    }
+
+
+def _response(content, tool, finish, tokens):
+    """OpenAI's Responses API's."""
+    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": content}]}
+    if tool:
+        item = {"type": "function_call", "call_id": "call_1", "name": tool, "arguments": content}
+    return {
+        "error": None,
+        "status": "completed" if finish == "stop" else "incomplete",
+        "incomplete_details": None if finish == "stop" else {"reason": finish},
+        "output": [{"type": "reasoning", "summary": [{"type": "summary_text", "text": "Score: 1"}]}, item],
+        "usage": {"input_tokens": tokens[0], "output_tokens": tokens[1]},
+    }
 
 
 def _fill(schema, request, chance, score):
     if schema["type"] == "object":
         return {name: _fill(each, request, chance, score) for name, each in schema["properties"].items()}
     if schema["type"] == "array":
-        return chance.sample(schema["items"]["enum"], int(re.search(r"exactly (\d+)", request.text)[1]))
+        items = schema["items"]
+        numbers = items.get("enum") or range(items["minimum"], items["maximum"] + 1)
+        return chance.sample(numbers, int(re.search(r"exactly (\d+)", request.text)[1]))
     if schema["type"] == "string":
         return chance.choice(schema["enum"]) if "enum" in schema else f"I read: {request.text[:200]}"
     return score()

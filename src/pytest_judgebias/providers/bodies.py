@@ -5,7 +5,7 @@ from typing import Any
 
 TOKEN_LIMITS = ("max_completion_tokens", "max_tokens")
 
-_MERGED = ("provider", "output_config", "plugins")
+_MERGED = ("provider", "output_config", "plugins", "text")
 
 
 def with_params(body: dict[str, Any], params: Mapping[str, Any]) -> dict[str, Any]:
@@ -27,6 +27,17 @@ def without_array_bounds(schema: dict[str, Any]) -> dict[str, Any]:
     if picks.get("type") != "array":
         return schema
     return {**schema, "properties": {"picks": {"type": "array", "items": picks["items"]}}}
+
+
+def with_max_tokens(body: dict[str, Any]) -> dict[str, Any]:
+    """For the providers that know the token limit by its older name alone."""
+    if "max_completion_tokens" in body:
+        body["max_tokens"] = body.pop("max_completion_tokens")
+    return body
+
+
+def usd(value: object) -> float | None:
+    return float(value) if isinstance(value, int | float) and value >= 0 else None
 
 
 def tokens(value: object) -> int:

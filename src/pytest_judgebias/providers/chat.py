@@ -3,8 +3,9 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from .bodies import TOKEN_LIMITS, tokens, with_params, without_array_bounds
-from .provider import Provider, Query, Reply, ToolCall
+from .bodies import TOKEN_LIMITS, tokens, usd, with_max_tokens, with_params, without_array_bounds
+from .messages import tool_call
+from .provider import Provider, Query, Reply
 
 _STOPS = {"length": "truncated", "content_filter": "refused"}
 
@@ -34,23 +35,23 @@ class ChatProvider(Provider):
     def reply(self, response: dict[str, Any]) -> Reply:
         choice = response["choices"][0]
         stop, usage = str(choice.get("finish_reason")).partition(":")[0], response.get("usage") or {}
-        message = choice.get("message") or {} if stop in _STOPS else choice["message"]
+        unusable = "refused" if choice.get("error") else _STOPS.get(stop)  # no other error is recorded
+        message = choice.get("message") or {} if unusable else choice["message"]
         content = message.get("content") or ""
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part.get("type") == "text")
         called = [call["function"] for call in message.get("tool_calls") or () if "function" in call]
         tokens_in, tokens_out = tokens(usage.get("prompt_tokens")), tokens(usage.get("completion_tokens"))
-        cost = usage.get("cost")
         return Reply(
             text=content,
-            tool_calls=[ToolCall(call["name"], call["arguments"]) for call in called],
+            tool_calls=[tool_call(it) for it in (*called, message.get("function_call")) if it],
             logprobs=(choice.get("logprobs") or {}).get("content") or (),
-            unusable="refused" if message.get("refusal") else _STOPS.get(stop),
+            unusable="refused" if message.get("refusal") else unusable,
             served_model=str(response.get("model") or ""),
             input_tokens=tokens_in,
             # Gemini bills its reasoning, but counts it in the total alone.
             output_tokens=max(tokens_out, tokens(usage.get("total_tokens")) - tokens_in),
-            cost=float(cost) if isinstance(cost, int | float) and cost >= 0 else None,
+            cost=usd(usage.get("cost")),
         )
 
 
@@ -60,9 +61,7 @@ class LocalProvider(ChatProvider):
 
     def request(self, query: Query) -> dict[str, Any]:
         body = super().request(query)
-        if self.knows_only_max_tokens and "max_completion_tokens" in body:
-            body["max_tokens"] = body.pop("max_completion_tokens")
-        return body
+        return with_max_tokens(body) if self.knows_only_max_tokens else body
 
     def endpoint(self, base_url: str, key: str) -> tuple[str, dict[str, str]]:
         return super().endpoint(base_url if urlsplit(base_url).path else f"{base_url}/v1", key)

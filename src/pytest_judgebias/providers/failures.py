@@ -5,6 +5,7 @@ import math
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
@@ -13,10 +14,17 @@ Scope = Literal["busy", "passing", "trial", "request", "judge", "account"]
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|spend_limit_(exceeded|reached)|usage_limit_exceeded"
-    r"|credit balance is too low|billing_error"
+    r"|credit balance is too low|billing_error|(budget|key) limit exceeded|openrouter_\w+_(budget|limit)"
 )
 _BAD_KEY = re.compile(r"api_key_invalid|api key not valid|valid api key|invalid_api_key")
-_FILTERED = re.compile(r'"(content_filter|content_policy_violation|refusal)"|"flagged_input"')
+_FILTERED = re.compile(
+    r'"(content_filter|content_policy_violation|refusal|flagged_input|bio_policy|cyber_policy)\\?"'
+    r'|"code\\?": ?\\?"invalid_prompt'  # as a type, OpenRouter means a malformed message by it
+)
+_GUARDRAIL = re.compile(r"guardrail|request blocked|moderation|flagged")
+_EVERY_PROMPT = re.compile(r"budget|limit exceeded|region|country|allow.?list")
+_DAILY_QUOTA = re.compile(r'"quotaid": "[^"]*perday')
+_RETRY_DELAY = re.compile(r'"retrydelay": "(\d+(?:\.\d+)?)s"')
 _TOO_LONG = re.compile(r"context_length|context_size|context (length|window|size)|prompt is too long")
 
 
@@ -36,7 +44,7 @@ class Failure(Exception):
 
 
 def failure_in(status: int, headers: Mapping[str, str], response: Any) -> Failure | None:
-    """None for a model's reply, or for a content filter's refusal."""
+    """None for a model's reply, or for the refusal of this one prompt."""
     error = _error_in(response)
     if status == 200 and error is None:
         if isinstance(response, dict):
@@ -46,12 +54,32 @@ def failure_in(status: int, headers: Mapping[str, str], response: Any) -> Failur
     stated = str(error.get("code") if status == 200 else status)
     code = int(stated) if stated.isdecimal() else 502
     words = json.dumps(error).lower()
-    if code in (400, 403) and _FILTERED.search(words) and isinstance(response, dict) and "error" in response:
+    answered = status == 200
+    if isinstance(response, dict) and _error_in(response) and _refuses_the_prompt(code, words, answered):
         return None
     scope, meaning = _classify(code, words, headers.get("x-should-retry"))
-    summary = f"{meaning} (HTTP {code}{' inside a 200' if status == 200 else ''})"
-    billed = code in (408, 504, 524) or (status == 200 and "choices" in response)
-    return Failure(scope, summary, str(error.get("message") or ""), _retry_after(headers), billed)
+    summary = f"{meaning} (HTTP {code}{' inside a 200' if answered else ''})"
+    billed = code in (408, 504, 524) or (answered and ("choices" in response or "output" in response))
+    delay = _RETRY_DELAY.search(words)  # Gemini gives its wait in the body
+    wait = float(delay[1]) if delay and scope == "busy" else _retry_after(headers)
+    return Failure(scope, summary, _detail(error), wait, billed)
+
+
+def _refuses_the_prompt(code: int, words: str, answered: bool) -> bool:
+    if _FILTERED.search(words):
+        return answered or code in (400, 403)
+    return code == 403 and (answered or bool(_GUARDRAIL.search(words))) and not _EVERY_PROMPT.search(words)
+
+
+def _detail(error: dict[str, Any]) -> str:
+    """OpenRouter says "Provider returned error", and keeps the host's own words apart."""
+    message, metadata = str(error.get("message") or ""), error.get("metadata")
+    if not isinstance(metadata, dict) or not (raw := metadata.get("raw")):
+        return message
+    with suppress(TypeError, ValueError, RecursionError):
+        raw = json.loads(raw)
+    cause = (_error_in(raw) or {}).get("message") or raw
+    return ": ".join(str(part) for part in (message, metadata.get("provider_name"), cause) if part)
 
 
 def _error_in(data: Any) -> dict[str, Any] | None:
@@ -76,9 +104,15 @@ def _classify(code: int, words: str, should_retry: str | None) -> tuple[Scope, s
         return "account", "the account has no credit left"
     if code == 401 or _BAD_KEY.search(words):
         return "account", "the key was refused"
+    if code == 403 and '"metadata"' in words:  # OpenRouter's, which may concern this prompt alone
+        return "request", "access was denied"
+    if code == 404 and "requested parameters" in words:
+        return "judge", "no host of the model supports all of the judge's params"
     if code in (403, 404, 405, 407) or 300 <= code < 400:
         return "judge", "access was denied" if code in (403, 407) else "no such model or endpoint was found"
-    if code in (429, 529):
+    if code == 429 and _DAILY_QUOTA.search(words):
+        return "judge", "the model's daily quota is used up; record again tomorrow"
+    if code in (429, 529) or "grammar compilation rate limit" in words:  # Anthropic's, on new schemas
         return "busy", "the provider is limiting calls"
     if should_retry == "true" or (should_retry != "false" and (code in (408, 409) or code >= 500)):
         return "passing", "the provider failed"

@@ -12,8 +12,9 @@ from ..errors import unknown
 from . import builtin
 from .bodies import TOKEN_LIMITS, tokens
 from .failures import Failure, failure_in
+from .messages import Message as Message
+from .messages import ToolCall as ToolCall
 
-Message = dict[str, str]
 Fetch = Callable[[str], Awaitable[Any]]
 
 DEFAULT_TOKEN_LIMIT = 8192
@@ -24,20 +25,12 @@ class Query:
     """What a trial asks of a model, in a form that no provider owns."""
 
     model: str
-    messages: list[Message]  # each with a "role" and a "content"
+    messages: list[Message]  # in OpenAI's shape, tool calls and their results included
     params: Mapping[str, Any]  # the judge's own settings
     schema: dict[str, Any] | None = None  # the JSON schema that a built-in prompt wants the reply to follow
     purpose: str = "rating"  # a name for that schema
     token_limit: int | None = None  # for the reply to a built-in prompt, unless `params` sets one
     route: str | None = None
-
-
-@dataclass(frozen=True, slots=True, repr=False)
-class ToolCall:
-    """A tool that the model called, with its arguments as JSON text."""
-
-    name: str
-    arguments: str
 
 
 @dataclass(slots=True, repr=False)

@@ -10,19 +10,19 @@ from .manifest import Published
 from .sources import ConstraintSelection
 from .study import Study
 
-# Name, OpenRouter id, indicative USD a million tokens in and out, and whether it reasons.
+# Name, OpenRouter id, USD a million tokens in and out, and whether it reasons. A test holds the prices to
+# those of genai-prices, which takes too long to import in every worker.
 _MODELS = (
     ("opus-4.7", "anthropic/claude-opus-4.7", (5, 25), True),
     ("gpt-5.5", "openai/gpt-5.5", (5, 30), True),
     ("gemini-3.1-pro", "google/gemini-3.1-pro-preview", (2, 12), True),
-    ("kimi-k2.6", "moonshotai/kimi-k2.6", (0.55, 3.2), True),
-    ("deepseek-v4-pro", "deepseek/deepseek-v4-pro", (0.435, 0.87), True),
+    ("kimi-k2.6", "moonshotai/kimi-k2.6", (0.95, 4), True),
+    ("deepseek-v4-pro", "deepseek/deepseek-v4-pro", (1.416, 2.832), True),
     ("qwen3.6-plus", "qwen/qwen3.6-plus", (0.325, 1.95), True),
-    ("llama-4-maverick", "meta-llama/llama-4-maverick", (0.15, 0.6), False),
+    ("llama-4-maverick", "meta-llama/llama-4-maverick", (0.35, 1), False),
     ("mistral-large-3", "mistralai/mistral-large-2512", (0.5, 1.5), False),
-    # Unverified ids, priced as the nearest models of their makers.
-    ("grok-4.3", "x-ai/grok-4.3", (2, 6), True),
-    ("qwen3.6-35b", "qwen/qwen3.6-35b-a3b", (0.325, 1.95), True),
+    ("grok-4.3", "x-ai/grok-4.3", (1.25, 2.5), True),
+    ("qwen3.6-35b", "qwen/qwen3.6-35b-a3b", (0.1, 0.95), True),
 )
 
 PUBLISHED = (

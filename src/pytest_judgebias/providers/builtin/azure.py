@@ -12,8 +12,9 @@ class Azure(ChatProvider):
     bounds_arrays = False
 
     def endpoint(self, base_url: str, key: str) -> tuple[str, dict[str, str]]:
-        url, _ = super().endpoint(base_url if urlsplit(base_url).path else f"{base_url}/openai/v1", key)
-        return url, {"api-key": key} if key else {}
+        url, bearer = super().endpoint(base_url if urlsplit(base_url).path else f"{base_url}/openai/v1", key)
+        is_token = key.startswith("eyJ")  # a JWT from Entra ID, which goes where other providers' keys do
+        return url, {"api-key": key} if key and not is_token else bearer
 
 
 PROVIDER = Azure()

@@ -5,13 +5,16 @@ from typing import Any
 
 from ..chat import ChatProvider
 from ..failures import Failure
-from ..provider import Fetch
+from ..provider import Fetch, Reply
 from .ollama import Ollama, is_ollama
 from .openrouter import OpenRouter
 
 
 class Compatible(ChatProvider):
     name = "openai-compatible"
+
+    def reply(self, response: dict[str, Any]) -> Reply:
+        return OpenRouter().reply(response)
 
     def classify(self, status: int, headers: Mapping[str, str], response: Any) -> Failure | None:
         return OpenRouter().classify(status, headers, response)

@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from ..bodies import usd, with_max_tokens
 from ..chat import ChatProvider
 from ..failures import Failure
-from ..provider import Query
+from ..provider import Query, Reply
 
 _SAMPLING = {"temperature", "top_p", "top_k", "seed"}
 
@@ -18,6 +19,25 @@ class OpenRouter(ChatProvider):
     limit_field = "max_completion_tokens"
     bounds_arrays = False
     has_routes = True
+
+    def request(self, query: Query) -> dict[str, Any]:
+        """Few hosts list `max_completion_tokens`, and `require_parameters` would rule out the rest."""
+        return with_max_tokens(super().request(query))
+
+    def bounded(self, request: dict[str, Any], limit: int) -> dict[str, Any]:
+        return with_max_tokens(super().bounded(request, limit))
+
+    def former_requests(self, query: Query) -> list[dict[str, Any]]:
+        former = super().request(query)
+        return [former] if "max_completion_tokens" in former else []
+
+    def reply(self, response: dict[str, Any]) -> Reply:
+        reply = super().reply(response)
+        reply.host, usage = _host(response), response.get("usage") or {}
+        if usage.get("is_byok"):  # with the user's own provider key, `cost` is OpenRouter's fee alone
+            upstream = usd((usage.get("cost_details") or {}).get("upstream_inference_cost"))
+            reply.cost = None if upstream is None else upstream + (reply.cost or 0.0)
+        return reply
 
     def own_fields(self, query: Query) -> dict[str, Any]:
         """By default OpenRouter spreads calls over hosts, drops unsupported settings, and may cut prompts."""
@@ -45,6 +65,12 @@ class OpenRouter(ChatProvider):
 
     def family(self, model: str) -> str | None:
         return model.split("/")[0] if "/" in model else None
+
+
+def _host(response: dict[str, Any]) -> str:
+    endpoints = (response.get("openrouter_metadata") or {}).get("endpoints") or {}
+    selected = (it.get("provider") for it in endpoints.get("available") or () if it.get("selected"))
+    return str(response.get("provider") or next(selected, None) or "")
 
 
 PROVIDER = OpenRouter()
