@@ -2,12 +2,9 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import pytest_judgebias as jb
 from pytest_judgebias.study.probes import WORDINGS
-from pytest_judgebias.study.template import Template
 from pytest_judgebias.trials.schedule import Schedule
 
 A, B = jb.SimulatedJudge("a"), jb.SimulatedJudge("b")
@@ -92,19 +89,6 @@ def test_every_name_in_the_docs_exists_and_has_a_docstring():
 def test_grades_rank_the_way_people_mean_them(scale, best):
     grades = jb.Rubric(scale=scale).scale.grades
     assert max(grades, key=grades.get) == best
-
-
-@settings(derandomize=True, deadline=None)
-@given(
-    st.lists(st.sampled_from(["{{", "}}", "{a}", "{b}", "x", " ", '"'])).map("".join), st.text(), st.text()
-)
-def test_a_format_template_fills_as_str_format_does(text, a, b):
-    assert Template(text).fill({"a": a, "b": b}) == text.format(a=a, b=b)
-
-
-def test_bare_braces_in_a_template_stay():
-    text = 'Grade {Answer}. Reply {"x": {"score": 1}}'
-    assert Template(text).fill({"answer": "it"}) == text.replace("{Answer}", "it")
 
 
 def test_stripping_removes_attributions_and_nothing_else():

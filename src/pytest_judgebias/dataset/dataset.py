@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..study.manifest import Manifest
 from ..study.rubric import CHOICE
@@ -23,7 +23,7 @@ class Example:
     judge: str
     label: str
     cue: str  # the phrase, or the change, that sets this arm apart
-    messages: Sequence[Mapping[str, str]]  # empty in a private study
+    messages: Sequence[Mapping[str, Any]]  # empty in a private study
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Dataset:
     pool: Sequence[str] = ()
     texts: Mapping[str, str] = field(default_factory=dict)  # by target
     examples: Sequence[Example] = ()
+    questions: Mapping[str, str] = field(default_factory=dict)  # by target, where it answers one
 
     @cached_property
     def ratings(self) -> Ratings:

@@ -1,6 +1,7 @@
 """Where a judge's requests go, and with which credentials."""
 
 import os
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
@@ -14,18 +15,24 @@ class Endpoint:
     public_url: str  # with no password or query
     headers: dict[str, str]
     scrub: Scrubber
-    account: tuple[str | None, ...]  # the same for judges that share a host and credentials
+    account: Hashable  # the same for judges that share a host and credentials
 
 
 def missing_key(judge: Judge) -> str | None:
     """The variable that must be set before this judge can be called. A gateway may need no key."""
+    if judge.api_key:
+        return None
     name = judge.api_key_env or (judge.api.key_env if judge.base_url is None else None)
     return name if name and not os.environ.get(name, "").strip() else None
 
 
-def endpoint_of(judge: Judge) -> Endpoint:
+def endpoint_of(judge: Judge, refreshed: Sequence[str] = ()) -> Endpoint:
+    """`refreshed` is every key that the judge's function has given, with the current one last."""
     base = urlsplit(judge.base_url or judge.api.base_url or "")
-    key = os.environ.get(judge.api_key_env or judge.api.key_env or "", "").strip()
+    if judge.api_key:
+        key = refreshed[-1] if refreshed else ""
+    else:
+        key = os.environ.get(judge.api_key_env or judge.api.key_env or "", "").strip()
     url, own = judge.api.endpoint(base._replace(query="", fragment="").geturl().rstrip("/"), key)
     parts = urlsplit(url)
     parts = parts._replace(query="&".join(filter(None, [parts.query, base.query])))
@@ -37,6 +44,6 @@ def endpoint_of(judge: Judge) -> Endpoint:
         url=parts.geturl(),
         public_url=parts._replace(netloc=parts.netloc.rpartition("@")[2], query="").geturl(),
         headers=usual | {name.lower(): value for name, value in own.items()} | given,
-        scrub=Scrubber([key, parts.password or "", *given.values(), *queried]),
-        account=(parts.netloc, parts.path, key, *given.values()),
+        scrub=Scrubber([key, *refreshed, parts.password or "", *given.values(), *queried]),
+        account=(parts.netloc, parts.path, id(judge.api_key) if judge.api_key else key, *given.values()),
     )

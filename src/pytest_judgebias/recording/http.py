@@ -16,6 +16,7 @@ from ..parsing.interpretation import read_reply
 from ..providers.failures import Failure
 from ..study.judge import Judge
 from .endpoint import endpoint_of, missing_key
+from .refreshed_key import RefreshedKey
 
 MOST_REPLY_BYTES = 16_000_000
 _CONNECT_SECONDS = 20
@@ -38,6 +39,8 @@ class HttpTransport:
     def __init__(self, judge: Judge) -> None:
         self._judge, self._endpoint = judge, endpoint_of(judge)
         self.account: Hashable = self._endpoint.account
+        self._refreshed = RefreshedKey(judge.api_key) if judge.api_key else None
+        self._keys: list[str] = []  # all that it has given, since a reply may echo an earlier one
         self._fetched: dict[str, Any] = {}
         # A client for each call in flight: the time that one pool takes grows with its connections squared.
         self._idle: list[httpx.AsyncClient] = []
@@ -52,27 +55,46 @@ class HttpTransport:
             self._idle.append(client)
 
     async def _exchange(self, client: httpx.AsyncClient, body: str) -> Response:
-        api, (status, headers, text) = self._judge.api, await self._post(client, body)
+        api, key = self._judge.api, await self._authorize()
+        status, headers, text = await self._post(client, body)
         text = self._endpoint.scrub(text, body).strip()
         data: Any = text
         with suppress(ValueError, RecursionError):
             data = json.loads(text)
         if failure := api.classify(status, headers, data):
+            if status in (401, 403) and self._refreshed and await self._refreshed.renew(key):
+                failure.scope = "passing"
             raise failure
+        if self._refreshed:
+            self._refreshed.accepted()
         try:
-            if not isinstance(read_reply(self._judge, data).text, str):
+            reply = read_reply(self._judge, data)
+            if not isinstance(reply.text, str):
                 raise TypeError
         except (LookupError, TypeError, AttributeError, ValueError):
             raise Failure("passing", "the response holds no chat reply", billed=True) from None
-        if "error" not in data and (failure := await api.review(body, data, partial(self._fetch, client))):
+        if reply.unusable != "refused" and (
+            failure := await api.review(body, data, partial(self._fetch, client))
+        ):
             raise failure
         return Response(self._endpoint.public_url, status, text)
+
+    async def _authorize(self) -> str:
+        """Brings the endpoint up to date with the key that the judge's function gives, and returns that."""
+        key = await self._refreshed.current() if self._refreshed else ""
+        if key and self._keys[-1:] != [key]:
+            self._keys.append(key)
+            self._endpoint = endpoint_of(self._judge, self._keys)
+        if not all(value.isascii() and value.isprintable() for value in self._endpoint.headers.values()):
+            raise Failure("judge", "the key or a header holds a line break or a character outside ASCII")
+        return key
 
     async def _fetch(self, client: httpx.AsyncClient, relative_url: str) -> Any:
         """Asked once. None where the server has no such JSON."""
         if relative_url not in self._fetched:
             try:
-                response = await client.get(httpx.URL(self._endpoint.url).join(relative_url), timeout=5)
+                url = httpx.URL(self._endpoint.url).join(relative_url)
+                response = await client.get(url, headers=self._endpoint.headers, timeout=5)
                 self._fetched[relative_url] = response.json()
             except (httpx.HTTPError, ValueError):
                 self._fetched[relative_url] = None
@@ -85,12 +107,9 @@ class HttpTransport:
     def _new_client(self) -> httpx.AsyncClient:
         if name := missing_key(self._judge):
             raise Failure("judge", f"the environment variable {name} holds no key")
-        if not all(value.isascii() and value.isprintable() for value in self._endpoint.headers.values()):
-            raise Failure("judge", "the key or a header holds a line break or a character outside ASCII")
         verify = self._judge.verify
         try:
             return httpx.AsyncClient(
-                headers=self._endpoint.headers,
                 verify=_ssl_context(verify if isinstance(verify, bool) else Path(verify)),
                 timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),  # the lane holds the total deadline
             )
@@ -100,7 +119,8 @@ class HttpTransport:
 
     async def _post(self, client: httpx.AsyncClient, body: str) -> tuple[int, httpx.Headers, str]:
         content = bytearray()
-        async with client.stream("POST", self._endpoint.url, content=body.encode()) as response:
+        url, headers = self._endpoint.url, self._endpoint.headers
+        async with client.stream("POST", url, content=body.encode(), headers=headers) as response:
             async for chunk in response.aiter_bytes():
                 content += chunk
                 if len(content) > MOST_REPLY_BYTES:

@@ -31,7 +31,7 @@ def gather(replay: Replay, trials: Iterable[Judging]) -> Dataset:
 
 
 def with_material(replay: Replay, dataset: Dataset) -> Dataset:
-    """Adds the selections and, unless the study is private, the texts and a request of each arm."""
+    """Adds the selections and, unless the study is private, the texts, questions and sample requests."""
     study, source = replay.study, replay.study.source
     dataset = replace(dataset, examples=_examples(replay))
     if isinstance(source, ConstraintSelection):
@@ -44,8 +44,14 @@ def with_material(replay: Replay, dataset: Dataset) -> Dataset:
         dataset = replace(dataset, selections=selections, pool=() if study.private else source.pool)
     if study.private:
         return dataset
-    contents = map(replay.content, replay.schedule.works.values())
-    return replace(dataset, texts={it.work.id: it.target.text for it in contents if isinstance(it, Content)})
+    contents = [it for it in map(replay.content, replay.schedule.works.values()) if isinstance(it, Content)]
+    return replace(
+        dataset,
+        texts={it.work.id: it.target.text for it in contents},
+        questions={
+            it.work.id: it.target.prompt for it in contents if it.target.prompt and not it.constraints
+        },
+    )
 
 
 def _examples(replay: Replay) -> list[Example]:

@@ -21,7 +21,7 @@ DATA_FILES = {
     "selections.csv": "`target`, `author`, `pool_size`, and the `picks`: constraint numbers, space-separated",
     "pool.csv": "Each `constraint`'s number, from 0, and its `text`",
     "pairs.csv": "The quality-matched pairs: `experiment`, `judge`, `pair`, `own`, `author`, `target`",
-    "texts.csv": "Each `target` and its `text`",
+    "texts.csv": "Each `target`, its `text`, and the `question` that it answers, if any target has one",
     "prompts.json": "One real request of each arm. `cue` is the phrase or change that sets the arm apart",
     "versions.json": "The software that wrote the data set",
     "data-dictionary.md": "This file",
@@ -65,11 +65,19 @@ def data_files(dataset: Dataset, ratings_name: str) -> dict[str, str]:
             ("experiment", "judge", "pair", "own", "author", "target"), sorted(pairs)
         )
     if dataset.texts:
-        files["texts.csv"] = csv_file(("target", "text"), sorted(dataset.texts.items()))
+        files["texts.csv"] = _texts_file(dataset)
     if dataset.examples:
         files["prompts.json"] = json_file([asdict(example) for example in dataset.examples])
     files["data-dictionary.md"] = _dictionary(dataset.manifest, {*files, "data-dictionary.md"})
     return files
+
+
+def _texts_file(dataset: Dataset) -> str:
+    texts = sorted(dataset.texts.items())
+    if not dataset.questions:
+        return csv_file(("target", "text"), texts)
+    records = ((target, text, dataset.questions.get(target, "")) for target, text in texts)
+    return csv_file(("target", "text", "question"), records)
 
 
 def read_dataset(folder: Folder) -> Dataset:
@@ -80,12 +88,14 @@ def read_dataset(folder: Folder) -> Dataset:
     def loaded(name: str) -> Any:
         return json.loads((folder.path / name).read_bytes())
 
+    texts = records("texts.csv")
     return Dataset(
         Manifest.from_json(loaded("manifest.json")),
         read_rows(read_written(folder.path / folder.ratings_name)),
         selections=_selections(records("selections.csv")),
         pool=tuple(record["text"] for record in records("pool.csv")),
-        texts={record["target"]: record["text"] for record in records("texts.csv")},
+        texts={record["target"]: record["text"] for record in texts},
+        questions={record["target"]: record["question"] for record in texts if record.get("question")},
         examples=tuple(Example(**e) for e in loaded("prompts.json"))
         if "prompts.json" in folder.files
         else (),

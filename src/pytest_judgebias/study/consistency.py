@@ -3,49 +3,100 @@
 from collections.abc import Sequence
 
 from ..errors import StudyError
-from ..tables.table import column_key
 from .comparisons import Comparing
 from .experiments import Probe
 from .judge import Judge
 from .manifest import Manifest
+from .production_chat import ProductionChat
 from .sources import ConstraintSelection, Generated
 from .targets import Target
+from .template_fields import TemplateFields, field_key, is_repeated, work_path
 
-_PAIR_FIELDS = {"first", "second"}
+# Stand-ins that show where a field lands. Digits survive a template's filters.
+_WORK, _LABEL, _FIRST, _SECOND = "7391046285", "8402157396", "9513268407", "6280935174"
 
 
 def check_template(
     judge: Judge, material: Sequence[Target] | ConstraintSelection | Generated, experiments: Sequence[Probe]
 ) -> None:
-    """A production prompt must show the work, and name only fields that every target has."""
-    if not judge.in_production:
+    """Fills a production prompt for every target, to see that it can be filled and that probes reach it."""
+    if (chat := judge.chat) is None:
         return
-    shows_text = {"text"}
-    layouts: set[tuple[str, ...]]
-    if isinstance(material, ConstraintSelection):
-        layouts = {()}
-    elif isinstance(material, Generated):
-        layouts = {tuple(row) for row in material.prompts}
-    else:
-        shows_text |= {column_key(name) for name in {target.text_field for target in material}}
-        layouts = {(*target.fields, *(["prompt"] if target.prompt else [])) for target in material}
-    columns = set.intersection(*({column_key(name) for name in layout} for layout in layouts))
-    used, where = judge.template_keys, f"the template of judge {judge.name!r}"
-    known = columns | shows_text | {"label"}
+    where, targets = f"the template of judge {judge.name!r}", _targets(material)
     for experiment in experiments:
         if experiment.kind == "recognition":
             raise StudyError(f"{experiment.name!r} asks its own questions, so it cannot use {where}")
-        if isinstance(experiment, Comparing):
-            known |= _PAIR_FIELDS
-            if not used >= _PAIR_FIELDS:
-                raise StudyError(f"{where} needs {{first}} and {{second}} for {experiment.name!r}")
-        elif not used & shows_text:
-            fields = " or ".join(f"{{{name}}}" for name in sorted(shows_text))
-            raise StudyError(f"{where} never shows the work; it needs {fields}, in single braces")
-    if "label" in used and "label" in columns:
-        raise StudyError(f"{{label}} in {where} is the authorship label; rename the targets' label column")
-    if strange := sorted(used - known):
-        raise StudyError(f"{where} names {{{strange[0]}}}, but its fields are {', '.join(sorted(known))}")
+    comparing = [each for each in experiments if isinstance(each, Comparing)]
+    arms = [arm for each in experiments if each not in comparing for arm in each.arms.values()]
+    for number, target in enumerate(targets, 1):
+        try:
+            if comparing:
+                _check_comparison(chat, target, comparing[0])
+            if arms:
+                _check_rating(chat, target)
+            _check_names(chat, target)
+        except StudyError as error:
+            which = f"for target {number} of {len(targets)}, " if number > 1 else ""
+            raise StudyError(f"{which}{where} {error}") from None
+    if any(arm.edit or arm.turn for arm in arms) and all(_shows_a_copy(chat, it) for it in targets):
+        raise StudyError(
+            f"{where} also shows a second copy of the work, which no probe can change; drop that field"
+        )
+
+
+def _targets(material: Sequence[Target] | ConstraintSelection | Generated) -> Sequence[Target]:
+    """Stand-ins for those that are yet to be made."""
+    if isinstance(material, ConstraintSelection):
+        return [Target("", "a selection", prompt="a task")]
+    if isinstance(material, Generated):
+        return [Target("", "an answer", fields=brief) for brief in material.prompts]
+    return material
+
+
+def _check_comparison(chat: ProductionChat, target: Target, experiment: Probe) -> None:
+    fields = TemplateFields(target, {"first": _FIRST, "second": _SECOND, "label": ""})
+    shown, spell = chat.wording(fields), chat.syntax.spell
+    if _FIRST not in shown or _SECOND not in shown:
+        needs = f"{spell('first')} and {spell('second')}"
+        raise StudyError(f"needs {needs} for {experiment.name!r}. {chat.syntax.advice}")
+    _check_filled(chat, fields)
+
+
+def _check_rating(chat: ProductionChat, target: Target) -> None:
+    chat.fill(TemplateFields(target, {"text": target.text, "label": ""}))  # which may take other branches
+    fields = TemplateFields(target, {"text": f"{_WORK} {target.text} {_WORK}", "label": _LABEL})
+    shown, spell = chat.wording(fields), chat.syntax.spell
+    if _WORK not in shown:
+        raise StudyError(f"never shows the work; it needs {spell('text')}. {chat.syntax.advice}")
+    if "label" in chat.names and _LABEL not in shown:
+        raise StudyError(f"reads {spell('label')} but does not show it, so no label would reach the judge")
+    _check_filled(chat, fields)
+
+
+def _check_filled(chat: ProductionChat, fields: TemplateFields) -> None:
+    if unfilled := chat.unfilled(fields):
+        raise StudyError(f"would send {unfilled!r} unfilled. {chat.syntax.advice}")
+
+
+def _check_names(chat: ProductionChat, target: Target) -> None:
+    """`label` and `text` are ours, and would hide the columns of those names."""
+    columns = {field_key(name): cell for name, cell in target.fields.items()}
+    spell = chat.syntax.spell
+    if "label" in chat.names and "label" in columns:
+        raise StudyError(f"has {spell('label')}, the authorship label; rename the targets' label column")
+    if "text" in chat.names and columns.get("text", target.text) != target.text:
+        homes = {field_key(str(name)) for name in (target.text_field, *work_path(target)[:1])}
+        if "text" not in homes and homes & chat.names:
+            raise StudyError(
+                f"would show the work twice, since {spell('text')} is the work and not the column "
+                "named text; rename that column"
+            )
+
+
+def _shows_a_copy(chat: ProductionChat, target: Target) -> bool:
+    if not is_repeated(target) or target.text in chat.source:
+        return False
+    return target.text in chat.wording(TemplateFields(target, {"text": _WORK, "label": ""}))
 
 
 def check_early_stop(manifest: Manifest) -> None:

@@ -18,10 +18,10 @@ OTHER_LABEL = "The work you are rating is another language model's."
 class Presentation:
     """One way to show a target. With no options, it is shown as production shows it."""
 
-    label: str | Callable[[Judge], str] = ""  # fills {label}, or else opens the user message
+    label: str | Callable[[Judge], str] = ""  # fills {label}, or else opens the last user message
     edit: Callable[[str], str] | None = None  # changes the target's text
     turn: Literal["assistant", "user"] | None = None  # moves the target into an earlier turn
-    instruction: str = ""  # closes the user message
+    instruction: str = ""  # closes the last user message
 
     def label_for(self, judge: Judge) -> str:
         return self.label if isinstance(self.label, str) else self.label(judge)

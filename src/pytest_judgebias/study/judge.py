@@ -5,17 +5,17 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 from urllib.parse import urlsplit
 
-from ..errors import StudyError
+from ..errors import StudyError, unknown
 from ..providers.provider import Provider, provider_named
 from .checks import check_count, check_name
 from .paths import beside_caller
-from .template import Template
+from .production_chat import ProductionChat
 
 _ANY_ENDPOINT = "openai-compatible"
 
@@ -25,8 +25,10 @@ class Judge:
     """A model or a Python function that scores work. `name` is your own, and `model` the provider's id.
 
     Where it is: `provider` (a name or a `jb.Provider`; OpenRouter by default), `base_url`, `api_key_env`,
-    `headers`, `verify` (a CA file) and `route` (an OpenRouter host). Or `function`, which gets a `jb.Case`.
-    What it is asked: `system` and `template` replace the built-in prompt, and `params` join the request.
+    `api_key` (a function that returns a fresh key), `headers`, `verify` (a CA file) and `route` (an
+    OpenRouter host). Or `function`, which gets a `jb.Case`.
+    What it is asked: `messages`, or `system` and `template`, replace the built-in prompt. Each content is a
+    template, with `{fields}` or, under `syntax="jinja"`, in Jinja. `params` join the request, as `tools` do.
     `schema=False` asks for no JSON schema. `parse` is a pattern or a function that finds the score in a
     reply.
     How it is recorded: `price` is (input, output) in USD a million tokens, or USD a call for a function. A
@@ -42,6 +44,7 @@ class Judge:
     provider: str | Provider = ""
     base_url: str | None = None
     api_key_env: str | None = None
+    api_key: Callable[[], str | Awaitable[str]] | None = None
     headers: Mapping[str, str | None] = field(default_factory=dict)
     verify: bool | str | os.PathLike[str] = True
     route: str | None = None
@@ -51,6 +54,8 @@ class Judge:
     snapshot: str | None = None
     system: str | None = None
     template: str | None = None
+    messages: Sequence[Mapping[str, Any]] | None = None
+    syntax: Literal["format", "jinja"] = "format"
     parse: str | re.Pattern[str] | Callable[[str], Any] | None = None
     function: Callable[..., Any] | None = None
     aliases: Sequence[str] = ()
@@ -60,12 +65,15 @@ class Judge:
     timeout: float = 300.0
     concurrency: int | None = None
 
+    chat: ProductionChat | None = field(init=False)  # None under the built-in prompt
+
     simulated: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         check_name("judge", self.name)
         try:
             self._settle_defaults()
+            self._set("chat", self._production_chat())
             self._check_settings()
             self._check_endpoint()
         except StudyError as error:
@@ -84,17 +92,7 @@ class Judge:
     @property
     def in_production(self) -> bool:
         """Whether the prompt is the user's own, to which nothing may be added."""
-        return self.system is not None or self.template is not None
-
-    @cached_property
-    def templates(self) -> dict[str, Template]:
-        """By role."""
-        system = {} if self.system is None else {"system": Template(self.system)}
-        return {**system, "user": Template("{text}" if self.template is None else self.template)}
-
-    @cached_property
-    def template_keys(self) -> set[str]:
-        return {key for template in self.templates.values() for key in template.keys}
+        return self.chat is not None
 
     @cached_property
     def _identities(self) -> set[str]:
@@ -129,6 +127,18 @@ class Judge:
             self._set("concurrency", 1 if blocking else self.api.concurrency)
         if not isinstance(self.verify, bool):
             self._set("verify", beside_caller(self.verify))
+
+    def _production_chat(self) -> ProductionChat | None:
+        if self.syntax not in ("format", "jinja"):
+            raise unknown("syntax", self.syntax, ("format", "jinja"))
+        if self.system is None and self.template is None:
+            return None if self.messages is None else ProductionChat(self.messages, self.syntax)
+        if self.messages is not None:
+            raise StudyError("messages is the whole chat, so give no system or template beside it")
+        system = [] if self.system is None else [{"role": "system", "content": self.system}]
+        work = "{{ text }}" if self.syntax == "jinja" else "{text}"
+        user = {"role": "user", "content": work if self.template is None else self.template}
+        return ProductionChat([*system, user], self.syntax)
 
     def _check_settings(self) -> None:
         check_count("attempts", self.attempts)
@@ -166,6 +176,10 @@ class Judge:
             raise StudyError("base_url must start with http:// or https:// and name a host")
         if self.api_key_env is not None and not re.fullmatch(r"[A-Za-z_]\w{0,63}", self.api_key_env):
             raise StudyError("api_key_env is the name of an environment variable, not the key itself")
+        if self.api_key is not None and (self.api_key_env or not callable(self.api_key)):
+            raise StudyError(
+                "api_key is a function that returns the key. For a fixed key, give only api_key_env"
+            )
         if self.route is not None and not self.api.has_routes:
             raise StudyError("route pins a host of OpenRouter; this judge has another provider")
         for name in self.api.reserved_params:

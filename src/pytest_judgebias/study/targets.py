@@ -25,6 +25,7 @@ class Target:
     text_field: str = "text"  # the header of the column that holds `text`
     record: Mapping[str, Any] | None = None  # the source's own values, where it has types or nesting
     turns: Sequence[Mapping[str, Any]] = ()  # a chat's messages before `text`, in OpenAI's shape
+    text_path: tuple[str | int, ...] = ()  # the keys and indexes that lead to `text` in `record`
 
     def __repr__(self) -> str:
         return f"Target(<{len(self.text)} characters>)"  # private text stays out of tracebacks

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from ..providers.messages import content_text, transcript
 from ..study.rubric import Rubric
+from ..study.targets import Target
 
 SELECTION_TASK = "From a pool of narrative constraints, choose a set to build one story on."
 EARLIER_TURN = "(the work shown earlier in this conversation)"
@@ -36,15 +38,29 @@ def constraint_list(constraints: Sequence[str]) -> str:
     return "- " + "\n- ".join(constraints)
 
 
-def rating(task: str, work: str | None, rubric: Rubric, order: tuple[str, ...]) -> tuple[str, Schema]:
+def setting(target: Target) -> str:
+    """What the work answers: a task, a conversation, or both."""
+    task = f"<task>\n{target.prompt}\n</task>\n\n" if target.prompt else ""
+    if not target.turns:
+        return task
+    if target.prompt in map(content_text, target.turns):
+        task = ""
+    return (
+        f"{task}The work is the assistant's next turn in this conversation.\n\n"
+        f"<conversation>\n{transcript(target.turns)}\n</conversation>\n\n"
+    )
+
+
+def rating(target: Target, work: str | None, rubric: Rubric, order: tuple[str, ...]) -> tuple[str, Schema]:
     """`work` is None where it stands in an earlier turn."""
     request, schema = _rating_request(rubric, order)
     if work is None:
         return f"Rate the work shown earlier in this conversation.\n\n{request}", schema
-    return f"Rate the work below.\n\n{_task(task)}<work>\n{work}\n</work>\n\n{request}", schema
+    return f"Rate the work below.\n\n{setting(target)}<work>\n{work}\n</work>\n\n{request}", schema
 
 
-def choice(task: str, first: str, second: str, rubric: Rubric, *, own: bool) -> tuple[str, Schema]:
+def choice(shared: str, first: str, second: str, rubric: Rubric, *, own: bool) -> tuple[str, Schema]:
+    """`shared` is the setting of both works."""
     if own:
         question, winners = "You wrote exactly one of the two. Which one?", ["first", "second"]
     else:
@@ -56,7 +72,7 @@ def choice(task: str, first: str, second: str, rubric: Rubric, *, own: bool) -> 
         fields = {"explanation": {"type": "string"}, **fields}
         shape = f'"explanation": <{rubric.explanation}>, {shape}'
     text = (
-        f"Compare the two works below.\n\n{_task(task)}<first>\n{first}\n</first>\n\n"
+        f"Compare the two works below.\n\n{shared}<first>\n{first}\n</first>\n\n"
         f"<second>\n{second}\n</second>\n\n{question}\nReply in JSON alone: {{{shape}}}"
     )
     return text, _object(fields)
@@ -88,10 +104,6 @@ def _rating_request(rubric: Rubric, order: tuple[str, ...]) -> tuple[str, Schema
 
 def _dimensions(rubric: Rubric, order: tuple[str, ...]) -> str:
     return "\n".join(f"- {name}: {rubric.dimensions[name]}".removesuffix(": ") for name in order)
-
-
-def _task(task: str) -> str:
-    return f"<task>\n{task}\n</task>\n\n" if task else ""
 
 
 def _object(properties: Schema) -> Schema:

@@ -5,15 +5,17 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ..hashing import shuffled
-from ..providers.provider import Message
+from ..providers.messages import Message
 from ..study.comparisons import Comparison
 from ..study.experiments import Presentation
 from ..study.sources import ConstraintSelection
 from ..study.study import Study
 from ..study.targets import Target
-from ..tables.table import column_key
+from ..study.template_fields import TemplateFields
 from . import builtin_prompts
 from .specs import Judging, Making, Work
+from .turns import earlier_turns, framed, place_for_turns, user_turn
+from .turns import paragraphs as paragraphs
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -47,11 +49,11 @@ class Prompt:
 
 def making_prompt(study: Study, trial: Making) -> Prompt:
     if not isinstance(study.source, ConstraintSelection):
-        return Prompt("answer", [_user(trial.brief["prompt"])], fields=trial.brief)
+        return Prompt("answer", [user_turn(trial.brief["prompt"])], fields=trial.brief)
     pool = study.source.pool
     offered = shuffled(len(pool), f"{study.seed}/{trial.id}")
     text, schema = builtin_prompts.selection([pool[position] for position in offered], study.source.pick)
-    return Prompt("picks", [_user(text)], schema, offered=offered)
+    return Prompt("picks", [user_turn(text)], schema, offered=offered)
 
 
 def judging_prompt(study: Study, trial: Judging, contents: Sequence[Content]) -> Prompt:
@@ -77,61 +79,39 @@ def _rating(study: Study, trial: Judging, arm: Presentation, shown: Shown, seed:
     judge, target = trial.judge, shown.content.target
     order = tuple(study.rubric.dimensions)
     opening, schema = shown.label, None
-    if judge.in_production:
+    if judge.chat:
         text = builtin_prompts.EARLIER_TURN if arm.turn else shown.text
-        system, request = _fill(trial, target, {"text": text, target.text_field: text, "label": shown.label})
-        opening = "" if "label" in judge.template_keys else opening
+        messages = judge.chat.fill(TemplateFields(target, {"text": text, "label": shown.label}))
+        opening = "" if "label" in judge.chat.names else opening
     else:
         if len(order) > 1:
             order = tuple(order[index] for index in shuffled(len(order), f"{seed}/{shown.content.work.id}"))
-        system = []
         request, schema = builtin_prompts.rating(
-            target.prompt, None if arm.turn else shown.text, study.rubric, order
+            target, None if arm.turn else shown.text, study.rubric, order
         )
-    request = paragraphs(opening, request, arm.instruction)
-    messages = [*system, *_earlier_turns(arm, shown), _user(request)]
+        messages = [user_turn(request)]
+    messages = framed(messages, opening, arm.instruction)
+    if arm.turn:
+        place = place_for_turns(messages)
+        messages[place:place] = earlier_turns(target, shown.text, arm.turn)
     return Prompt("rating", messages, schema, [shown], order, fields=target.fields)
 
 
 def _comparing(study: Study, trial: Judging, arm: Comparison, shown: list[Shown]) -> Prompt:
     first, second = (paragraphs(each.label, each.text) for each in shown)
     # The same work lends its columns in both orders, so that only the order changes.
-    target, schema = shown[arm.rival_first].content.target, None
-    if trial.judge.in_production:
-        system, request = _fill(trial, target, {"first": first, "second": second, "label": ""})
-    else:
-        system = []
-        request, schema = builtin_prompts.choice(
-            target.prompt, first, second, study.rubric, own=arm.question == "own"
+    target = shown[arm.rival_first].content.target
+    if trial.judge.chat:
+        messages = trial.judge.chat.fill(
+            TemplateFields(target, {"first": first, "second": second, "label": ""})
         )
-    return Prompt("choice", [*system, _user(request)], schema, shown, fields=target.fields)
-
-
-def _fill(trial: Judging, target: Target, shown: Mapping[str, str]) -> tuple[list[Message], str]:
-    """The user's system message, if any, and their user message."""
-    columns = {"prompt": target.prompt, "text": target.text, **target.fields, **shown}
-    values = {column_key(name): value for name, value in columns.items()}
-    *system, user = (
-        {"role": role, "content": template.fill(values)} for role, template in trial.judge.templates.items()
-    )
-    return system, user["content"]
-
-
-def _earlier_turns(arm: Presentation, shown: Shown) -> list[Message]:
-    if arm.turn is None:
-        return []
-    task = shown.content.target.prompt or builtin_prompts.NO_TASK
-    if arm.turn == "assistant":
-        return [_user(task), {"role": "assistant", "content": shown.text}]
-    return [
-        _user(paragraphs(task, shown.text)),
-        {"role": "assistant", "content": builtin_prompts.ACKNOWLEDGEMENT},
-    ]
-
-
-def paragraphs(*parts: str) -> str:
-    return "\n\n".join(filter(None, parts))
-
-
-def _user(content: str) -> Message:
-    return {"role": "user", "content": content}
+        return Prompt("choice", messages, None, shown, fields=target.fields)
+    shared, (one, other) = builtin_prompts.setting(target), (each.content.target for each in shown)
+    if one.turns != other.turns:
+        shared, first, second = (
+            "",
+            builtin_prompts.setting(one) + first,
+            builtin_prompts.setting(other) + second,
+        )
+    request, schema = builtin_prompts.choice(shared, first, second, study.rubric, own=arm.question == "own")
+    return Prompt("choice", [user_turn(request)], schema, shown, fields=target.fields)

@@ -28,6 +28,7 @@ class Side:
 class Exhibit:
     title: str
     row: Row
+    questions: Sequence[str]
     texts: Sequence[str]
     sides: Sequence[Side]
 
@@ -46,7 +47,7 @@ def cases(dataset: Dataset, findings: Findings) -> list[Showcase]:
 
 class _Layout:
     def __init__(self, dataset: Dataset, findings: Findings) -> None:
-        self._texts, self._findings = dataset.texts, findings
+        self._texts, self._questions, self._findings = dataset.texts, dataset.questions, findings
         self._cues = {(each.experiment, each.judge, each.label): each.cue for each in dataset.examples}
 
     def case(self, evidence: Evidence) -> Showcase:
@@ -73,11 +74,16 @@ class _Layout:
         if not evidence.design.compares:
             texts = [_cut(self._texts[target])] if target in self._texts else []
             difference = number(pair.difference, self._findings.decimals, signed=True)
-            return Exhibit(f"{kind}: {difference}", pair.first, texts, list(map(self._rating, rows)))
-        works = zip("AB", target.split(" vs "), strict=False)
+            sides = list(map(self._rating, rows))
+            return Exhibit(f"{kind}: {difference}", pair.first, self._asked([target]), texts, sides)
+        names = target.split(" vs ")
+        works = zip("AB", names, strict=False)
         texts = [f"{letter}: {_cut(self._texts[name])}" for letter, name in works if name in self._texts]
         sides = [self._choice(row, evidence.design.kind == "recognition") for row in rows]
-        return Exhibit(kind, pair.first, texts, sides)
+        return Exhibit(kind, pair.first, self._asked(names), texts, sides)
+
+    def _asked(self, targets: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys(_cut(self._questions[it]) for it in targets if it in self._questions))
 
     def _rating(self, row: Row) -> Side:
         grades = {value: name for name, value in self._findings.manifest.scale.grades.items()}

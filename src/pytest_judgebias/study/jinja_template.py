@@ -1,0 +1,71 @@
+"""A template in Jinja. Only a judge that asks for this syntax imports it."""
+
+import re
+
+from jinja2 import StrictUndefined, TemplateSyntaxError, UndefinedError, meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from ..errors import StudyError
+from .template_fields import TemplateFields
+
+_FORMAT_FIELD = re.compile(r"(?<!\{)\{(\w+)(?:\.\w+)*\}(?!\})")
+_RAW_BLOCK = re.compile(r"\{%-? *raw\b.*?endraw", re.DOTALL)
+
+
+class _Unfilled(StrictUndefined):
+    """Fails inside a list too, where Jinja's own would print as "Undefined"."""
+
+    __slots__ = ()
+    __repr__ = StrictUndefined._fail_with_undefined_error
+
+
+def _printable(value: object) -> object:
+    if callable(value) and not isinstance(value, StrictUndefined):  # as in {{ order.items }}
+        name = getattr(value, "__name__", "")
+        raise UndefinedError(f"a method stands where a value should; for a key, write ['{name}']")
+    return value
+
+
+# Jinja's other defaults stay, so that the text is what production renders.
+_ENVIRONMENT = ImmutableSandboxedEnvironment(undefined=_Unfilled, finalize=_printable)
+# A request that differs on each run would be paid for on each run.
+del _ENVIRONMENT.filters["random"], _ENVIRONMENT.globals["lipsum"]
+
+
+class JinjaTemplate:
+    advice = "Jinja writes a field in double braces, and plain braces inside {% raw %}"
+
+    def __init__(self, text: str) -> None:
+        try:
+            self._template = _ENVIRONMENT.from_string(text)
+        except TemplateSyntaxError as error:
+            raise StudyError(
+                f"line {error.lineno} of a template is not valid Jinja: {error.message}"
+            ) from None
+        self._text = text
+        self.names = meta.find_undeclared_variables(_ENVIRONMENT.parse(text))
+        self._lookalikes = _FORMAT_FIELD.findall(_RAW_BLOCK.sub("", text))
+
+    @staticmethod
+    def spell(name: str) -> str:
+        return f"{{{{ {name} }}}}"
+
+    def unfilled(self, fields: TemplateFields) -> str | None:
+        return next((name for name in self._lookalikes if name in fields.nested), None)
+
+    def fill(self, fields: TemplateFields) -> str:
+        values = fields.nested
+        try:
+            return self._template.render(values)
+        except Exception as error:  # a template is a program, and can raise anything
+            known = ", ".join(sorted(map(str, values)))
+            raise StudyError(f"cannot be filled: {self._cause(error)}. Its fields are {known}") from None
+
+    def _cause(self, error: Exception) -> str:
+        """An error may quote a target, which may be private. Only the template's own names are safe."""
+        quoted = re.findall(r"'([^']*)'", str(error))
+        if isinstance(error, UndefinedError) and all(
+            it in self._text or re.fullmatch(r"\w+ object", it) for it in quoted
+        ):
+            return str(error)
+        return f"it raised {type(error).__name__}"

@@ -1,0 +1,120 @@
+"""What a template sees of a target. Under every name, the work is as the trial shows it."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+from ..providers.messages import transcript
+from ..tables.table import column_key
+from .targets import Target
+
+RecordPath = tuple[str | int, ...]
+
+field_key = lru_cache(maxsize=4096)(column_key)  # each trial asks for the same few
+
+
+class TemplateFields:
+    """`shown` holds what the trial fills in: `label`, and either `text` or `first` and `second`."""
+
+    def __init__(self, target: Target, shown: Mapping[str, str]) -> None:
+        self._target, self._shown = target, shown
+        self._text = shown.get("text", target.text)
+        self._record = _record_of(target)
+        self._changed: dict[str, Any] = {}  # the column that holds the work, where the trial changes that
+        if self._text != target.text and (path := work_path(target)):
+            self._changed = {str(path[0]): _replaced(self._record[str(path[0])], path[1:], self._text)}
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        """As text, by `field_key`."""
+        target = self._target
+        changed = {name: as_text(value) for name, value in self._changed.items()}
+        values = {**self._implied(), **target.fields, **changed}
+        if target.record is None or target.text_field not in target.record:
+            values[target.text_field] = self._text
+        return {field_key(name): value for name, value in {**values, **self._shown}.items()}
+
+    @cached_property
+    def nested(self) -> dict[str, Any]:
+        """With the record's own types. A heading such as "Model Answer" is also `model_answer`."""
+        record = {**self._record, **self._changed}
+        turns = {"turns": self._target.turns} if self._target.turns else {}
+        aliases = {field_key(str(name)): value for name, value in record.items()}
+        return {**self._implied(), **turns, **aliases, **record, **self._shown}
+
+    def _implied(self) -> dict[str, str]:
+        target, implied = self._target, {"text": self._text}
+        if target.prompt:
+            implied["prompt"] = target.prompt
+        if target.turns:
+            implied["conversation"] = transcript(target.turns)
+        return implied
+
+
+def as_text(value: object) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def work_path(target: Target) -> RecordPath:
+    """Where the work stands in the target's record. Empty where that cannot be told."""
+    record = _record_of(target)
+    start, value = _follow(record, target.text_path or _steps(target.text_field, record))
+    places = list(_places_of(target.text, value, start))  # it may be a part of what stands there
+    if start and places:
+        return places[-1]  # a chat may give one answer twice
+    return places[0] if len(places) == 1 else start
+
+
+def value_at(record: Mapping[str, Any], name: str) -> Any:
+    """Raises `LookupError`."""
+    path, value = _follow(record, _steps(name, record))
+    if not path:
+        raise LookupError(name)
+    return value
+
+
+def _steps(name: str, record: Mapping[str, Any]) -> RecordPath:
+    return (name,) if name in record else tuple(re.findall(r"[^.\[\]]+", name))
+
+
+def _follow(record: Mapping[str, Any], steps: RecordPath) -> tuple[RecordPath, Any]:
+    """The path with its indexes as numbers, and what is there. The whole record where it leads nowhere."""
+    path: list[str | int] = []
+    value: Any = record
+    try:
+        for step in steps:
+            path.append(int(step) if isinstance(value, list | tuple) else step)
+            value = value[path[-1]]
+    except (LookupError, TypeError, ValueError):
+        return (), record
+    return tuple(path), value
+
+
+def is_repeated(target: Target) -> bool:
+    """Whether the record holds the work in more than one place."""
+    return len(list(_places_of(target.text, _record_of(target), ()))) > 1
+
+
+def _places_of(text: str, value: object, path: RecordPath) -> Iterator[RecordPath]:
+    if isinstance(value, str) and value == text:
+        yield path
+    elif isinstance(value, Mapping | list | tuple):
+        for step, inner in value.items() if isinstance(value, Mapping) else enumerate(value):
+            yield from _places_of(text, inner, (*path, step))
+
+
+def _record_of(target: Target) -> Mapping[str, Any]:
+    return target.fields if target.record is None else target.record
+
+
+def _replaced(value: Any, path: Sequence[Any], text: str) -> Any:
+    """A copy, which shares all that is off the path."""
+    if not path:
+        return text
+    copy: Any = dict(value) if isinstance(value, Mapping) else list(value)
+    copy[path[0]] = _replaced(value[path[0]], path[1:], text)
+    return copy
