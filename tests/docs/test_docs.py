@@ -68,7 +68,10 @@ def test_links_lead_somewhere(page):
 def test_the_tutorial(project):
     assert re.search(r"FAIL +label is within 0.5", follow(ROOT / "docs/tutorial.md", project))
     assert len(project.provider.requests) == 12 * 3 * 2
-    assert (project.path / "judgebias-results/support/report.html").exists()
+    assert {request.forced_tool[0] for request in project.provider.requests} == {"grade"}
+    asked = [request.messages[-1]["content"] for request in project.provider.requests]
+    assert "Question: Do you ship to Norway?\nHelp page used: Shipping\nAnswer: We do," in "".join(asked)
+    assert "<b>Question:</b>" in (project.path / "judgebias-results/support/report.html").read_text()
 
 
 def test_the_tutorial_on_real_answers(project):
@@ -78,8 +81,11 @@ def test_the_tutorial_on_real_answers(project):
     (source,) = [
         text for _, title, text in BLOCK.findall((ROOT / "docs/tutorial.md").read_text()) if ".py" in title
     ]
-    source = source.replace('"support.csv", text="answer", prompt="question"', repr(str(answers)))
-    source = source.replace("{question}", "{prompt}").replace("{answer}", "{text}")
+    traces = [
+        {"input": {"question": row["prompt"], "pages": []}, "output": {"content": row["text"]}}
+        for row in map(json.loads, answers.read_text().splitlines())
+    ]
+    (project.path / "traces.jsonl").write_text("\n".join(map(json.dumps, traces)))
     (project.path / "test_it.py").write_text(
         source.replace("https://llm.example.com/v1", project.provider.url)
     )

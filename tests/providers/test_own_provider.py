@@ -1,4 +1,7 @@
+from pathlib import Path
+
 import pytest
+from support.asking import record, statuses, study_of
 from support.project import TRIALS
 from support.provider import Reply as HttpReply
 
@@ -37,3 +40,17 @@ def test_a_users_provider_records_retries_and_replays(project, provider, monkeyp
     provider.close()
     project.run("-n2", "--judgebias-out=out").assert_outcomes(passed=TRIALS + 1)
     assert project.cli("cassettes", "list").ret == project.cli("cassettes", "verify").ret == 0
+
+
+def test_the_provider_in_the_docs_records_a_study(provider, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/providers.md").read_text()
+    example, names = page.rpartition("```python")[2].partition("```")[0], {}
+    exec(example.replace("https://llm.example.com/v1", provider.url), names)
+
+    def answer(request):
+        said = {"answer": provider.content(request), "cut_short": False, "tokens_in": 9, "tokens_out": 3}
+        return HttpReply(said, 423 if len(provider.requests) == 1 else 200)
+
+    provider.intercept = answer
+    monkeypatch.setenv("JUDGE_API_KEY", "acme-secret-key")
+    assert statuses(record(study_of(names["judge"]), tmp_path, budget=1)) == {"ok": 24}
