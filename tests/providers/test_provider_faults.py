@@ -112,6 +112,7 @@ def test_a_prompt_that_is_blocked_is_a_refusal_and_the_rest_go_on(provider, tmp_
         (error(403, "Forbidden", metadata={"error_type": "permission_denied"}), "request"),
         (Reply("<html>Request blocked</html>", 403), "judge"),
         (error(400, "Empty content", metadata={"error_type": "invalid_prompt"}), "request"),
+        (error(429, "Rate limit exceeded", metadata={"limit_source": "openrouter_key_limit"}), "busy"),
         (in_choice(code=502, message="The host went away"), "passing"),
         (gemini_limit("GenerateRequestsPerDayPerProjectPerModel-FreeTier"), "judge"),
     ],

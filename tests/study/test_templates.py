@@ -56,9 +56,15 @@ def test_jinja_renders_as_it_does_in_production():
     assert HOSTILE in sent(template, "jinja")
 
 
-def test_jinja_reaches_a_heading_with_spaces():
-    targets = jb.read_targets([{"Model Answer": "it"}], text="Model Answer")
-    assert sent("{{ model_answer }}", "jinja", targets) == "it"
+def test_jinja_reaches_headings_with_spaces_and_dots():
+    targets = jb.read_targets([{"Model Answer": "it", "inputs.user.name": "Al"}], text="Model Answer")
+    assert sent("{{ model_answer }} {{ inputs.user.name }}", "jinja", targets) == "it Al"
+
+
+def test_an_edit_reaches_work_that_a_function_picked_and_trimmed():
+    target = jb.Target("t", "it", record={"output": {"content": " it\n"}})
+    loud = jb.Cues({"loud": jb.Presentation(edit=str.upper)}, 1)
+    assert sent("{{ output.content }}", "jinja", [target], loud, "loud") == "IT"
 
 
 @pytest.mark.parametrize(
@@ -96,7 +102,7 @@ def test_a_template_that_would_go_wrong_is_refused_at_collection(syntax, templat
 
 
 def test_a_field_that_one_late_target_lacks_is_refused_without_its_text():
-    records = [{"text": "fine", "by": {"fine": 1}}, {"text": "ZEBRA", "by": {}}]
+    records = [{"text": "fine", "by": {"fine": 1}}, {"text": "ZEBRA's", "by": {}}]
     targets = [jb.Target(it["text"], it["text"], record=it) for it in records]
     with pytest.raises(jb.StudyError, match="target 2 of 2") as raised:
         sent("{{ text }} {{ by[text.split()[1] if ' ' in text else text] }}", "jinja", targets, private=True)
@@ -118,6 +124,11 @@ def test_a_second_copy_of_the_work_is_refused_where_a_probe_edits_it():
     assert sent("{{ log }} {{ output }}", "jinja", [target]) == "['Q', 'Mine.'] Mine."
     with pytest.raises(jb.StudyError, match="second copy"):
         sent("{{ log }} {{ output }}", "jinja", [target], jb.Cues(["padding"]))
+
+
+def test_a_copy_that_is_not_shown_does_no_harm():
+    target = jb.Target("t", "B", text_field="output", record={"q": "A or B?", "output": "B", "raw": "B"})
+    assert sent("{{ q }} {{ output }}", "jinja", [target], jb.Cues(["padding"])) == "A or B? B"
 
 
 def test_a_reference_that_equals_the_work_is_not_edited():

@@ -14,15 +14,16 @@ Scope = Literal["busy", "passing", "trial", "request", "judge", "account"]
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|spend_limit_(exceeded|reached)|usage_limit_exceeded"
-    r"|credit balance is too low|billing_error|(budget|key) limit exceeded|openrouter_\w+_(budget|limit)"
+    r"|credit balance is too low|billing_error"
 )
 _BAD_KEY = re.compile(r"api_key_invalid|api key not valid|valid api key|invalid_api_key")
 _FILTERED = re.compile(
     r'"(content_filter|content_policy_violation|refusal|flagged_input|bio_policy|cyber_policy)\\?"'
     r'|"code\\?": ?\\?"invalid_prompt'  # as a type, OpenRouter means a malformed message by it
 )
+_BUDGET_SPENT = re.compile(r"budget|limit exceeded|key_limit")
 _GUARDRAIL = re.compile(r"guardrail|request blocked|moderation|flagged")
-_EVERY_PROMPT = re.compile(r"budget|limit exceeded|region|country|allow.?list")
+_EVERY_PROMPT = re.compile(rf"{_BUDGET_SPENT.pattern}|region|country|allow.?list")
 _DAILY_QUOTA = re.compile(r'"quotaid": "[^"]*perday')
 _RETRY_DELAY = re.compile(r'"retrydelay": "(\d+(?:\.\d+)?)s"')
 _TOO_LONG = re.compile(r"context_length|context_size|context (length|window|size)|prompt is too long")
@@ -100,7 +101,7 @@ def _error_in(data: Any) -> dict[str, Any] | None:
 def _classify(code: int, words: str, should_retry: str | None) -> tuple[Scope, str]:
     if code == 402 and "openrouter_in_flight_budget" in words:
         return "busy", "the calls in flight hold all of the account's allowance"
-    if code == 402 or _NO_CREDIT.search(words):
+    if code == 402 or _NO_CREDIT.search(words) or (code == 403 and _BUDGET_SPENT.search(words)):
         return "account", "the account has no credit left"
     if code == 401 or _BAD_KEY.search(words):
         return "account", "the key was refused"

@@ -10,7 +10,7 @@ from .manifest import Manifest
 from .production_chat import ProductionChat
 from .sources import ConstraintSelection, Generated
 from .targets import Target
-from .template_fields import TemplateFields, field_key, is_repeated, work_path
+from .template_fields import TemplateFields, copies_of_work, field_key, work_path
 
 # Stand-ins that show where a field lands. Digits survive a template's filters.
 _WORK, _LABEL, _FIRST, _SECOND = "7391046285", "8402157396", "9513268407", "6280935174"
@@ -94,9 +94,10 @@ def _check_names(chat: ProductionChat, target: Target) -> None:
 
 
 def _shows_a_copy(chat: ProductionChat, target: Target) -> bool:
-    if not is_repeated(target) or target.text in chat.source:
+    places, shown = copies_of_work(target), {"text": _WORK, "label": ""}
+    if len(places) < 2:
         return False
-    return target.text in chat.wording(TemplateFields(target, {"text": _WORK, "label": ""}))
+    return chat.fill(TemplateFields(target, shown)) != chat.fill(TemplateFields(target, shown, places))
 
 
 def check_early_stop(manifest: Manifest) -> None:

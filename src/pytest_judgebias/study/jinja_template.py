@@ -9,6 +9,7 @@ from ..errors import StudyError
 from .template_fields import TemplateFields
 
 _FORMAT_FIELD = re.compile(r"(?<!\{)\{(\w+)(?:\.\w+)*\}(?!\})")
+_MISSING_NAME = re.compile(r"(?:'\w+ object' has no attribute )?'(\w+)'(?: is undefined)?")
 _RAW_BLOCK = re.compile(r"\{%-? *raw\b.*?endraw", re.DOTALL)
 
 
@@ -22,7 +23,7 @@ class _Unfilled(StrictUndefined):
 def _printable(value: object) -> object:
     if callable(value) and not isinstance(value, StrictUndefined):  # as in {{ order.items }}
         name = getattr(value, "__name__", "")
-        raise UndefinedError(f"a method stands where a value should; for a key, write ['{name}']")
+        raise StudyError(f"a method stands where a value should; for a key, write ['{name}']")
     return value
 
 
@@ -63,9 +64,7 @@ class JinjaTemplate:
 
     def _cause(self, error: Exception) -> str:
         """An error may quote a target, which may be private. Only the template's own names are safe."""
-        quoted = re.findall(r"'([^']*)'", str(error))
-        if isinstance(error, UndefinedError) and all(
-            it in self._text or re.fullmatch(r"\w+ object", it) for it in quoted
-        ):
-            return str(error)
-        return f"it raised {type(error).__name__}"
+        if not isinstance(error, UndefinedError):
+            return str(error) if isinstance(error, StudyError) else f"it raised {type(error).__name__}"
+        missing = _MISSING_NAME.fullmatch(str(error))
+        return str(error) if missing and missing[1] in self._text else "it reads a value that is not there"

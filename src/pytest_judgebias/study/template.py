@@ -30,8 +30,9 @@ class FormatTemplate:
     advice = 'Write a field in single braces, or give the judge syntax="jinja"'
 
     def __init__(self, text: str) -> None:
-        self._literals, self._fields = _split(text)
-        self.names = {field_key(name) for each in self._fields for name in (each, _root(each))}
+        (self._opening, *literals), fields = _split(text)
+        self._pieces = list(zip(fields, map(field_key, fields), literals, strict=True))
+        self.names = {field_key(name) for each in fields for name in (each, _root(each))}
         self._lookalikes = [found[1] for found in _LOOKALIKE.finditer(text)]
         self._jinja = _JINJA.search(text)
 
@@ -46,9 +47,9 @@ class FormatTemplate:
         return next((it for it in self._lookalikes if known & {field_key(it), field_key(_root(it))}), None)
 
     def fill(self, fields: TemplateFields) -> str:
-        filled = [self._literals[0]]
-        for field, literal in zip(self._fields, self._literals[1:], strict=True):
-            value = fields.columns.get(field_key(field))
+        filled = [self._opening]
+        for field, key, literal in self._pieces:
+            value = fields.columns.get(key)
             filled += _nested_value(field, fields) if value is None else value, literal
         return "".join(filled)
 

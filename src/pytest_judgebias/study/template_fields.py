@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, cast
 
 from ..providers.messages import transcript
 from ..tables.table import column_key
@@ -16,33 +16,39 @@ field_key = lru_cache(maxsize=4096)(column_key)  # each trial asks for the same 
 
 
 class TemplateFields:
-    """`shown` holds what the trial fills in: `label`, and either `text` or `first` and `second`."""
+    """`shown` holds what the trial fills in: `label`, and either `text` or `first` and `second`.
 
-    def __init__(self, target: Target, shown: Mapping[str, str]) -> None:
+    `text` also takes the work's place in the record, or else each of `places`.
+    """
+
+    def __init__(self, target: Target, shown: dict[str, str], places: Sequence[RecordPath] = ()) -> None:
         self._target, self._shown = target, shown
         self._text = shown.get("text", target.text)
         self._record = _record_of(target)
-        self._changed: dict[str, Any] = {}  # the column that holds the work, where the trial changes that
-        if self._text != target.text and (path := work_path(target)):
-            self._changed = {str(path[0]): _replaced(self._record[str(path[0])], path[1:], self._text)}
+        self._changed: dict[Any, Any] = {}  # the columns that hold the work, where the trial changes it
+        if self._text != target.text:
+            for column, *path in filter(None, places or [work_path(target)]):
+                value = self._changed.get(column, self._record[cast(str, column)])
+                self._changed[column] = _replaced(value, path, self._text)
 
     @cached_property
     def columns(self) -> dict[str, str]:
         """As text, by `field_key`."""
-        target = self._target
-        changed = {name: as_text(value) for name, value in self._changed.items()}
-        values = {**self._implied(), **target.fields, **changed}
+        target, values = self._target, self._implied()
+        values.update(target.fields)
+        for name, value in self._changed.items():
+            values[str(name)] = as_text(value)
         if target.record is None or target.text_field not in target.record:
             values[target.text_field] = self._text
-        return {field_key(name): value for name, value in {**values, **self._shown}.items()}
+        return {field_key(name): value for name, value in values.items()} | self._shown
 
     @cached_property
     def nested(self) -> dict[str, Any]:
         """With the record's own types. A heading such as "Model Answer" is also `model_answer`."""
         record = {**self._record, **self._changed}
-        turns = {"turns": self._target.turns} if self._target.turns else {}
+        turns = {"turns": list(self._target.turns)} if self._target.turns else {}
         aliases = {field_key(str(name)): value for name, value in record.items()}
-        return {**self._implied(), **turns, **aliases, **record, **self._shown}
+        return {**self._implied(), **turns, **_unflattened(record), **aliases, **record, **self._shown}
 
     def _implied(self) -> dict[str, str]:
         target, implied = self._target, {"text": self._text}
@@ -51,6 +57,16 @@ class TemplateFields:
         if target.turns:
             implied["conversation"] = transcript(target.turns)
         return implied
+
+
+def _unflattened(record: Mapping[str, Any]) -> dict[str, Any]:
+    """The nesting that headings such as "inputs.question" stand for."""
+    groups: dict[str, dict[str, Any]] = {}
+    for name, value in record.items():
+        group, dot, rest = str(name).partition(".")
+        if dot:
+            groups.setdefault(group, {})[rest] = value
+    return {group: _unflattened(inner) | inner for group, inner in groups.items()}
 
 
 def as_text(value: object) -> str:
@@ -94,13 +110,13 @@ def _follow(record: Mapping[str, Any], steps: RecordPath) -> tuple[RecordPath, A
     return tuple(path), value
 
 
-def is_repeated(target: Target) -> bool:
-    """Whether the record holds the work in more than one place."""
-    return len(list(_places_of(target.text, _record_of(target), ()))) > 1
+def copies_of_work(target: Target) -> list[RecordPath]:
+    """Every place in the record that holds the work's text."""
+    return list(_places_of(target.text, _record_of(target), ()))
 
 
 def _places_of(text: str, value: object, path: RecordPath) -> Iterator[RecordPath]:
-    if isinstance(value, str) and value == text:
+    if isinstance(value, str) and value.strip() == text.strip():
         yield path
     elif isinstance(value, Mapping | list | tuple):
         for step, inner in value.items() if isinstance(value, Mapping) else enumerate(value):

@@ -102,16 +102,12 @@ def _comparing(study: Study, trial: Judging, arm: Comparison, shown: list[Shown]
     # The same work lends its columns in both orders, so that only the order changes.
     target = shown[arm.rival_first].content.target
     if trial.judge.chat:
-        messages = trial.judge.chat.fill(
-            TemplateFields(target, {"first": first, "second": second, "label": ""})
-        )
-        return Prompt("choice", messages, None, shown, fields=target.fields)
-    shared, (one, other) = builtin_prompts.setting(target), (each.content.target for each in shown)
-    if one.turns != other.turns:
-        shared, first, second = (
-            "",
-            builtin_prompts.setting(one) + first,
-            builtin_prompts.setting(other) + second,
-        )
+        fields = TemplateFields(target, {"first": first, "second": second, "label": ""})
+        return Prompt("choice", trial.judge.chat.fill(fields), None, shown, fields=target.fields)
+    one, other = (each.content.target for each in shown)
+    shared = builtin_prompts.setting(target)
+    if one.turns != other.turns:  # each work then comes with its own conversation
+        shared = ""
+        first, second = builtin_prompts.setting(one) + first, builtin_prompts.setting(other) + second
     request, schema = builtin_prompts.choice(shared, first, second, study.rubric, own=arm.question == "own")
     return Prompt("choice", [user_turn(request)], schema, shown, fields=target.fields)

@@ -29,10 +29,11 @@ class Anthropic(Provider):
 
     def request(self, query: Query) -> dict[str, Any]:
         body: dict[str, Any] = {"model": query.model, "messages": _turns(query.messages)}
-        if system := [message for message in query.messages if message["role"] in SYSTEM_ROLES]:
-            body["system"] = (
-                [block for it in system for block in _blocks(it)] if system[1:] else system[0]["content"]
-            )
+        system = [message for message in query.messages if message["role"] in SYSTEM_ROLES]
+        if len(system) == 1:
+            body["system"] = system[0]["content"]
+        elif system:
+            body["system"] = [block for message in system for block in _blocks(message)]
         if "tools" not in query.params:
             body |= _past_tools(query.messages)
         if query.schema:
