@@ -6,7 +6,8 @@ from .errors import StudyError
 from .functions.case import Case
 from .parsing.readings import Answer, Choice, Rating, Selection
 from .providers.failures import Failure
-from .providers.provider import Provider, Query, Reply, ToolCall
+from .providers.messages import ToolCall
+from .providers.provider import Provider, Query, Reply
 from .scripting import StudyResults, analyze, plan, run
 from .study.comparisons import Pairwise, SelfRecognition
 from .study.expectations import effect

@@ -5,8 +5,9 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from ..trials.prompts import Prompt, paragraphs
+from ..trials.prompts import Prompt
 from ..trials.specs import Judging
+from ..trials.turns import paragraphs
 
 COLUMN = "column "  # before a column's name, in a list of what was read
 PARTS = ("text", "work", "label", "prompt", "second", "messages")

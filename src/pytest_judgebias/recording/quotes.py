@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
+from ..providers.messages import message_text
 from ..replay.outcomes import Outcome
 from ..replay.replay import Replay, answered, selected
 from ..study.judge import Judge
@@ -104,7 +105,7 @@ def first_prompts(replay: Replay, trials: Sequence[TrialSpec]) -> Iterator[tuple
     """One for each arm, and for each judge with a prompt of its own."""
     seen = set()
     for trial in trials:
-        arm = trial.stage, arm_of(trial), trial.judge.system, trial.judge.template
+        arm = trial.stage, arm_of(trial), trial.judge.chat and trial.judge.chat.source
         if arm not in seen and (prompt := _likely_prompt(replay, trial)):
             seen.add(arm)
             yield trial, prompt
@@ -137,7 +138,7 @@ def _measure(quote: Quote, trials: list[TrialSpec], paid: list[Outcome]) -> tupl
 def _guess(
     replay: Replay, quote: Quote, trials: list[TrialSpec], prompts: Sequence[Prompt]
 ) -> tuple[float, float] | None:
-    characters = sum(len(message["content"]) for prompt in prompts for message in prompt.messages)
+    characters = sum(len(message_text(message)) for prompt in prompts for message in prompt.messages)
     tokens_in = characters / _CHARACTERS_A_TOKEN / max(len(prompts), 1)
     tokens_out = _reply_tokens(replay, trials[0])
     quote.input_tokens += len(trials) * tokens_in

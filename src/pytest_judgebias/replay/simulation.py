@@ -10,6 +10,7 @@ from functools import lru_cache
 from statistics import NormalDist
 
 from ..hashing import draws
+from ..providers.messages import message_text
 from ..providers.provider import Reply
 from ..study.comparisons import Comparison
 from ..study.simulated import SimulatedJudge
@@ -59,7 +60,7 @@ class _View:
     ) -> None:
         self.study, self.judge, self.prompt, self.seed = study, judge, prompt, seed
         self.arm = trial.experiment.arms[trial.arm]
-        self.request = "\n".join(message["content"] for message in prompt.messages)
+        self.request = "\n".join(map(message_text, prompt.messages))
         self.span = study.rubric.scale.high - study.rubric.scale.low
         self.noise = self.span * _NOISE if judge.noise is None else judge.noise
         self.taste = self.span * _TASTE if judge.taste is None else judge.taste

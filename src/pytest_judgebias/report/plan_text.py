@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..analysis.power.forecast import describe, forecast
 from ..cassettes.cassette_set import MOST_FILE_BYTES
 from ..cassettes.misses import Miss
+from ..providers.messages import message_text
 from ..recording.needs import lacking
 from ..recording.quotes import Quote, first_prompts, quotes, total_of
 from ..replay.gather import gather
@@ -34,7 +35,7 @@ def _requests(replay: Replay, trials: Sequence[TrialSpec]) -> Iterator[str]:
         shown = f"{trial.stage}, arm {trial.arm}" if isinstance(trial, Judging) else trial.stage
         yield f"--- {shown}: a request to {trial.judge.name}"
         for message in prompt.messages:
-            lines = message["content"].splitlines()
+            lines = message_text(message).splitlines()
             if (left_out := len(lines) - _LONGEST_MESSAGE) > 1:
                 lines[_LONGEST_MESSAGE // 2 : -_LONGEST_MESSAGE // 2] = [f"[{left_out} more lines]"]
             yield f"[{message['role']}]"

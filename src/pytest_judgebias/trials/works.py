@@ -24,10 +24,13 @@ def unit_of(study: Study, cluster: str, name: str) -> str:
 
 def _given(study: Study) -> Iterator[Work]:
     # One prompt for all is part of the task, and would otherwise leave a single cluster.
-    several_prompts = len({target.prompt for target in study.targets}) > 1
+    questions = [
+        json.dumps([it.prompt, it.turns], default=str) if it.turns[1:] else it.prompt for it in study.targets
+    ]
+    several_prompts = len(set(questions)) > 1
     copies = Counter(target.text for target in study.targets)
-    for target in study.targets:
-        prompt = disguise(target.prompt) if target.prompt and several_prompts else ""
+    for target, question in zip(study.targets, questions, strict=True):
+        prompt = disguise(question) if question and several_prompts else ""
         cluster = prompt or (disguise(target.text) if copies[target.text] > 1 else "")
         if not study.private:
             yield Work(target.id, target.author, cluster, prompt, target.id, cluster, target=target)
