@@ -22,6 +22,7 @@ from .study.expectations import Expectation
 from .study.paths import PathLike
 from .study.rubric import ScaleLike
 from .study.study import Study
+from .tables.picking import Column
 from .text import plain
 
 if TYPE_CHECKING:
@@ -101,21 +102,29 @@ def plan(study: Study, *, cassettes: PathLike | None = None) -> str:
 def analyze(
     source: Any,
     *,
-    columns: Mapping[str, str | None] | None = None,
+    columns: Mapping[str, Column | None] | None = None,
     dimensions: Sequence[str] | None = None,
     scale: ScaleLike | None = None,
+    no_score: float | str | Iterable[float | str] = (),
+    aliases: Mapping[str, str] | None = None,
     expect: Iterable[Expectation] = (),
 ) -> StudyResults:
     """Every estimate, and a verdict on each expectation, from a DataFrame or a file of ratings.
 
-    `columns` maps our names to yours, as in `{"target": "item"}`. `dimensions` names the score columns.
-    What had to be inferred is logged at INFO level.
+    The file may be a table, or what Inspect AI, promptfoo, DeepEval, MT-Bench or AlpacaEval wrote.
+    `columns` maps our names to your names, dotted paths or functions, as in `{"target": "item.id"}`.
+    `dimensions` names the score columns, `no_score` the values that stand for none, such as -1, and
+    `aliases` other names of a judge, as in `{"gpt4o": "gpt-4o"}`. What had to be inferred is logged.
     """
     from .dataset.foreign.importing import read_ratings
+    from .dataset.foreign.model_names import WARNING
 
-    dataset, notes = read_ratings(source, columns=columns, dimensions=dimensions, scale=scale)
+    dataset, notes = read_ratings(
+        source, columns=columns, dimensions=dimensions, scale=scale, no_score=no_score, aliases=aliases
+    )
     for note in notes:
-        logging.getLogger("pytest_judgebias").info(note)
+        level = logging.WARNING if note.startswith(WARNING) else logging.INFO
+        logging.getLogger("pytest_judgebias").log(level, note)
     return StudyResults(runner.conclude(replace(dataset, manifest=dataset.manifest.expecting(expect))))
 
 

@@ -136,9 +136,14 @@ def test_prompts(file):
         read_prompts(["a", "a"])
 
 
-def test_reading_imports_nothing_heavy():
+def test_reading_imports_nothing_heavy(file):
     code = (
         "import sys, pytest_judgebias.study.targets, pytest_judgebias.parsing.formats;"
-        "print({'numpy', 'pandas'} & set(sys.modules))"
+        "[pytest_judgebias.read_targets(path) for path in sys.argv[1:]];"
+        "print({'numpy', 'pandas', 'pyarrow', 'openpyxl', 'backports.zstd'} & set(sys.modules))"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    paths = (
+        file("text\na\n"),
+        file('{"input": "q", "output": {"role": "assistant", "content": "a"}}', "t.jsonl"),
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, *paths], text=True).strip() == "set()"

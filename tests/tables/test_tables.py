@@ -149,7 +149,7 @@ REFUSED = {
     "broken.json": ('[\n{"text": "SECRET"},\n]', "not valid JSON"),
     "number.jsonl": ('{"text": "SECRET"}\n7\n', "line 2: expected a string or a mapping"),
     "half.jsonl": ('{"text": "SECRET \\ud83d"}\n', "half of a character"),
-    "deep.jsonl": ('{"text": ' + "[" * 101 + "]" * 101 + "}", "nested over 100"),
+    "deep.jsonl": ('{"text": ' + "[" * 102 + "]" * 102 + "}", "nested over 100"),
     "deeper.jsonl": ('{"text": ' + "[" * 100_000, "nested over 100"),
 }
 

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..tables.loading import DELIMITED_SUFFIXES, JSON_SUFFIXES, format_suffix, read_lines, read_table
+from ..tables.loading import TABLE_SUFFIXES, format_suffix, read_lines, read_table
 from ..tables.table import Table
 from .paths import AbsentFile, locate
 
@@ -15,7 +15,7 @@ def read_pool(source: Any) -> Sequence[str]:
     source = locate(source)
     if isinstance(source, AbsentFile):
         return source
-    if isinstance(source, Path) and format_suffix(source) not in DELIMITED_SUFFIXES + JSON_SUFFIXES:
+    if isinstance(source, Path) and format_suffix(source) not in TABLE_SUFFIXES:
         lines = {number: line for number, line in enumerate(read_lines(source), 1) if not line.isspace()}
         table = Table(str(source), {"text": list(lines.values())}, list(lines))
     else:

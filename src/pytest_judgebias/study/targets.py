@@ -1,15 +1,20 @@
 """The works that judges rate."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..errors import StudyError
+from ..exports.trace_shapes import Exchange
+from ..garbage import collector_paused
 from ..hashing import disguise
-from ..tables.loading import as_list, is_frame, read_table
+from ..tables.loading import as_list, is_frame
+from ..tables.picking import Column
 from ..tables.table import Table, clean_name
 from .paths import AbsentFile, locate
+from .target_table import DefaultColumn, TargetTable
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,39 +27,43 @@ class Target:
     prompt: str = ""
     reference_score: float | None = None
     fields: Mapping[str, str] = field(default_factory=dict)  # every column, under its own header
-    text_field: str = "text"  # the header of the column that holds `text`
-    record: Mapping[str, Any] | None = None  # the source's own values, where it has types or nesting
+    text_field: str = "text"  # the heading or dotted path that `text` came from
+    # The source's own values, where it has types or nesting.
+    record: Mapping[str, Any] | None = field(default=None, compare=False)
     turns: Sequence[Mapping[str, Any]] = ()  # a chat's messages before `text`, in OpenAI's shape
+    # The keys and indexes that lead to `text` in `record`.
+    text_path: tuple[str | int, ...] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
         return f"Target(<{len(self.text)} characters>)"  # private text stays out of tracebacks
 
 
-class _IfPresent(str):
-    """A default column, which unlike one that the user names may be absent."""
-
-
-_TARGET, _AUTHOR, _PROMPT, _REFERENCE = map(_IfPresent, ("target", "author", "prompt", "reference_score"))
+_TEXT, _TARGET, _AUTHOR, _PROMPT, _REFERENCE = map(
+    DefaultColumn, ("text", "target", "author", "prompt", "reference_score")
+)
 
 
 def read_targets(
     source: Any,
     *,
-    text: str = "text",
-    target: str | None = _TARGET,
-    author: str | None = _AUTHOR,
-    prompt: str | None = _PROMPT,
-    reference_score: str | None = _REFERENCE,
+    text: Column = _TEXT,
+    target: Column | None = _TARGET,
+    author: Column | None = _AUTHOR,
+    prompt: Column | None = _PROMPT,
+    reference_score: Column | None = _REFERENCE,
 ) -> Sequence[Target]:
-    """Read targets from a CSV, TSV or JSONL file, a DataFrame, or a list of strings or dicts.
+    """Read targets from a file, a DataFrame, or a list of strings, dicts or chats.
 
-    Each keyword names the column to use; None uses none. A relative path starts at the calling file.
+    A file is CSV, TSV, JSON, JSONL, Excel, Parquet, or a log of a tool such as Inspect AI or promptfoo.
+    A relative path starts at the calling file. Each keyword is a column's name, a dotted path such as
+    `"output.choices.0.text"`, or a function of the record; None uses no column. Of a chat or a trace, the
+    work is the last answer, and `turns` holds what came before it.
     """
     __tracebackhide__ = True  # pytest would print the source, which may be private
     source = locate(source)
     if isinstance(source, AbsentFile):
         return source
-    names = {
+    columns = {
         "text": text,
         "target": target,
         "author": author,
@@ -63,18 +72,18 @@ def read_targets(
     }
     try:
         if isinstance(source, Path) or is_frame(source):
-            return _from_table(source, names)
-        return _from_list(as_list(source), names)
+            return _from_table(source, columns)
+        return _from_list(as_list(source), columns)
     except StudyError as error:
         raise error.with_traceback(None) from None  # the frames below hold the texts as arguments
 
 
-def _from_list(items: list[Any], names: Mapping[str, str | None]) -> list[Target]:
+def _from_list(items: list[Any], columns: Mapping[str, Column | None]) -> list[Target]:
     ready = [item for item in items if isinstance(item, Target)]
     if not ready:
-        return _from_table(items, names)
+        return _from_table(items, columns)
     others = [item for item in items if not isinstance(item, Target)]
-    targets = ready + (_from_table(others, names) if others else [])
+    targets = ready + (_from_table(others, columns) if others else [])
     table = Table("the list", {"text": [each.text for each in targets]}, range(1, len(targets) + 1), "target")
     table.filled("text")
     table.check_distinct(
@@ -83,37 +92,44 @@ def _from_list(items: list[Any], names: Mapping[str, str | None]) -> list[Target
     return targets
 
 
-def _from_table(source: Any, names: Mapping[str, str | None]) -> list[Target]:
-    table = read_table(source, [name for name in names.values() if name is not None])
-
-    def heading(role: str) -> str:
-        name = names[role]
-        if name is None or isinstance(name, _IfPresent):
-            return (name and table.find(str(name))) or ""
-        return table.require(name, f'say which to use with {role}="..."')
-
-    text, target, author, prompt, reference = map(heading, names)
-    blank = [""] * len(table)
-    texts = table.filled(text)
-    authors = table.model_names(author) if author else blank
-    prompts = table.columns[prompt] if prompt else blank
-    references = table.numbers(reference) if reference else [None] * len(table)
-    ids = table.converted(target, clean_name) if target else list(blank)
+@collector_paused()
+def _from_table(source: Any, columns: Mapping[str, Column | None]) -> list[Target]:
+    read = TargetTable(source, columns)
+    table, exchanges = read.table, read.exchanges()
+    authors = read.column("author", Table.model_names, "")
+    references = read.column("reference_score", Table.numbers, None)
+    ids = read.column("target", lambda table, heading: table.converted(heading, clean_name), "")
     repeats: dict[str, int] = {}
     for row, given in enumerate(ids):
         if not given:
-            digest = _digest(authors[row], prompts[row], texts[row])
+            digest = _digest(authors[row], exchanges[row])
             repeats[digest] = count = repeats.get(digest, 0) + 1
             ids[row] = digest if count == 1 else f"{digest}-{count}"
-    table.check_distinct(
-        ids, "target id", f"make column {target!r} unique, or pass target=None if it is not an id"
-    )
-    headings = list(table.columns)
-    fields = [dict(zip(headings, cells, strict=True)) for cells in zip(*table.columns.values(), strict=True)]
-    return list(map(Target, ids, texts, authors, prompts, references, fields, [text] * len(table)))
+    table.check_distinct(ids, "target id", "make the ids unique, or pass target=None if they are not ids")
+    targets = []
+    for row, exchange in enumerate(exchanges):
+        nested = table.records is not None or len(exchange.steps) > 1
+        targets.append(
+            Target(
+                ids[row],
+                exchange.text,
+                authors[row],
+                exchange.prompt,
+                references[row],
+                table.cells(row),
+                read.text_field(exchange),
+                record=exchange.record if nested else None,
+                turns=exchange.turns,
+                text_path=exchange.steps if nested else (),
+            )
+        )
+    return targets
 
 
-def _digest(author: str, prompt: str, text: str) -> str:
+def _digest(author: str, exchange: Exchange) -> str:
     """An id from the content, so that adding or sorting rows keeps paid recordings valid."""
-    content = f"{len(author)}:{author}{len(prompt)}:{prompt}{text}"
+    prompt = exchange.prompt
+    content = f"{len(author)}:{author}{len(prompt)}:{prompt}{exchange.text}"
+    if exchange.turns and list(exchange.turns) != [{"role": "user", "content": prompt}]:
+        content = json.dumps(exchange.turns) + content
     return disguise(content)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ..errors import StudyError
-from .table import Table, column_key
+from .table import Table, column_key, heading_keys, listed
 
 MOST_TITLE_LINES = 50
 
@@ -41,7 +41,7 @@ def read_delimited(source: str, lines: Sequence[str], known: Collection[str]) ->
     """Read the table under the line that best matches the `known` headings."""
     limit = csv.field_size_limit(2**31 - 1)  # the setting is global, so it is put back
     try:
-        header = _find_header(source, lines, {column_key(name) for name in known})
+        header = _find_header(source, lines, heading_keys(known))
         if header.separator in ("\t", _NO_SEPARATOR) and any('"' in line for line in lines):
             return _read_either_quoting(source, lines, header)
         return _read_rows(source, lines, header, quoted=True)
@@ -69,7 +69,8 @@ def _find_header(source: str, lines: Sequence[str], known: set[str]) -> _Header:
     best = max(rows, key=matches)
     above = [row for row in rows if row.line < best.line]
     if not matches(best):
-        best = max(rows[:5], key=lambda header: header.filled)
+        plainly_first = rows[0].filled > 1 and listed(filter(None, rows[0].headings))
+        best = rows[0] if plainly_first else max(rows[:5], key=lambda header: header.filled)
     elif above and above[-1].line == best.line - 1:
         # In the midst of other rows, a weak match is data: "text" in a column of types, say.
         if matches(best) == 1 and above[-1].filled >= best.filled > 1:
@@ -80,6 +81,7 @@ def _find_header(source: str, lines: Sequence[str], known: set[str]) -> _Header:
 
 
 def _split(number: int, line: str, separator: str) -> _Header:
+    line = re.sub(r"[\r\n]+", " ", line.rstrip("\r\n"))  # a sheet's row may hold line breaks
     return _Header(
         number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     )

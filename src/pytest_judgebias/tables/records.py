@@ -1,91 +1,127 @@
-"""Tables from JSON, DataFrames and Python lists."""
+"""Tables from records, which keep their types and nesting: JSON, DataFrames and Python lists."""
 
 import json
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 from ..errors import StudyError
+from .nested import TOO_DEEP, too_deep
 from .table import Table
 
-MOST_NESTING = 100
 MOST_CELLS = 100_000_000
 
 _HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
-_TOO_DEEP = f"values are nested over {MOST_NESTING} levels deep"
+_PLAIN_TYPES = frozenset({str, int, bool, type(None)})
 
 
-def read_json(source: str, lines: Sequence[str], lone: str) -> Table:
-    """One JSON array, or one value a line."""
-    places = [number for number, line in enumerate(lines, 1) if not line.isspace()]
-    if lines[places[0] - 1].lstrip().startswith("["):
-        return from_records(source, _decode(source, "".join(lines), 1), lone, unit="record")
-    records = [_decode(source, lines[number - 1].rstrip(), number) for number in places]
-    return from_records(source, records, lone, places=places, unit="line")
+@dataclass(frozen=True, repr=False)
+class Records:
+    """The values in a source, before they are made a table."""
+
+    source: str
+    items: Sequence[Any]
+    places: Sequence[int]  # where each item starts, from 1
+    unit: str
+
+    @classmethod
+    def numbered(cls, source: str, items: Sequence[Any], unit: str = "record") -> "Records":
+        return cls(source, items, range(1, len(items) + 1), unit)
 
 
-def _decode(source: str, text: str, line: int) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        line += error.lineno - 1
-        cause = f"not valid JSON ({error.msg}: column {error.colno}); write one object a line, or one array"
-    except RecursionError:
-        cause = _TOO_DEEP
-    except ValueError:
-        cause = "a number has too many digits"
-    raise StudyError(f"{source}, line {line}: {cause}")
-
-
-def from_records(
-    source: str, records: Sequence[Any], lone: str, *, places: Sequence[int] = (), unit: str = "item"
-) -> Table:
-    """Records are mappings, or strings that go in the column `lone`."""
-    places = places or range(1, len(records) + 1)
-    rows = [{lone: record} if isinstance(record, str) else record for record in records]
-    for place, row in zip(places, rows, strict=True):
-        if type(row) is not dict and not isinstance(row, Mapping):
-            cause = f"expected a string or a mapping of columns, not {type(row).__name__}"
-            raise StudyError(f"{source}, {unit} {place}: {cause}")
-    keys = list(dict.fromkeys(chain.from_iterable(rows)))
-    if len(keys) * len(rows) > MOST_CELLS:
-        raise StudyError(f"{source} has over {MOST_CELLS:,} cells; its records should share their keys")
-    return _table(source, keys, ([row.get(key) for row in rows] for key in keys), places, unit)
-
-
-def from_frame(frame: Any) -> Table:
+def frame_records(frame: Any, source: str = "the DataFrame") -> Records:
     """A pandas or Polars DataFrame."""
     index = getattr(getattr(frame, "index", None), "names", ())
     if named := [name for name in index if name is not None and name not in frame.columns]:
         frame = frame.reset_index(named)
-    keys = list(frame.columns)
-    return _table(
-        "the DataFrame", keys, (frame[key].to_list() for key in keys), range(1, len(frame) + 1), "row"
-    )
+    headings = _headings(source, list(frame.columns))
+    columns = [_natives(source, frame[key].to_list()) for key in frame.columns]
+    rows = [dict(zip(headings, values, strict=True)) for values in zip(*columns, strict=True)]
+    return Records.numbered(source, rows, "row")
 
 
-def _table(
-    source: str, keys: list[Any], values: Iterable[list[Any]], places: Sequence[int], unit: str
-) -> Table:
+def list_records(items: list[Any], source: str = "the list") -> Records:
+    rows = [
+        dict(zip(item, _natives(source, item.values()), strict=True)) if isinstance(item, dict) else item
+        for item in items
+    ]
+    return Records.numbered(source, rows, "item")
+
+
+def _natives(source: str, values: Iterable[Any]) -> list[Any]:
+    """Without the arrays, and the marks of a missing value, that NumPy and pandas use."""
+    try:
+        return [
+            value if type(value) in _PLAIN_TYPES else None if _is_missing(value) else _native(value)
+            for value in values
+        ]
+    except RecursionError:
+        raise StudyError(f"{source}: {TOO_DEEP}") from None
+
+
+def _native(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _native(inside) for key, inside in value.items()}
+    if isinstance(value, list):
+        return [_native(inside) for inside in value]
+    return _native(value.tolist()) if hasattr(value, "tolist") else value
+
+
+def _is_missing(value: Any) -> bool:
+    if isinstance(value, float):
+        return math.isnan(value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
+def as_table(records: Records, lone: str) -> Table:
+    """Items are mappings. A string, or a list of messages, goes in the column `lone`."""
+    source, places, unit = records.source, records.places, records.unit
+    rows = [
+        item if type(item) is dict else _row(records, row, lone) for row, item in enumerate(records.items)
+    ]
+    keys = list(dict.fromkeys(chain.from_iterable(rows)))
+    if len(keys) * len(rows) > MOST_CELLS:
+        raise StudyError(f"{source} has over {MOST_CELLS:,} cells; its records should share their keys")
+    whole = Table(source, {}, places, unit)
+    columns = {
+        heading: as_cells(whole, heading, [row.get(key) for row in rows])
+        for heading, key in zip(_headings(source, keys), keys, strict=True)
+    }
+    kept = [
+        row for row, cells in enumerate(zip(*columns.values(), strict=True)) if any(map(str.strip, cells))
+    ]
+    if len(kept) < len(places):
+        columns = {name: [cells[row] for row in kept] for name, cells in columns.items()}
+    return Table(source, columns, [places[row] for row in kept], unit, [rows[row] for row in kept])
+
+
+def _row(records: Records, row: int, lone: str) -> Mapping[str, Any]:
+    item = records.items[row]
+    if isinstance(item, Mapping):
+        return item
+    if isinstance(item, str) or (isinstance(item, list) and item and isinstance(item[0], Mapping)):
+        return {lone: item}
+    cause = f"expected a string or a mapping of columns, not {type(item).__name__}"
+    raise StudyError(f"{records.source}, {records.unit} {records.places[row]}: {cause}")
+
+
+def _headings(source: str, keys: list[Any]) -> list[str]:
     headings = [str(key).strip() for key in keys]
     if len(set(headings)) < len(headings):
         raise StudyError(f"{source} has two columns of the same name; rename one")
-    table = Table(source, {}, places, unit)
-    columns = {name: _cells(table, name, column) for name, column in zip(headings, values, strict=True)}
-    rows = [row for row, cells in enumerate(zip(*columns.values(), strict=True)) if "".join(cells).strip()]
-    if len(rows) < len(places):
-        columns = {name: [cells[row] for row in rows] for name, cells in columns.items()}
-    return Table(source, columns, [places[row] for row in rows], unit)
+    return headings
 
 
-def _cells(table: Table, heading: str, values: list[Any]) -> list[str]:
+def as_cells(table: Table, heading: str, values: list[Any]) -> list[str]:
+    """Turn a value for each of the table's rows into text, in place."""
     for row, value in enumerate(values):
         if type(value) is not str:
-            if isinstance(value, dict | list | tuple) and _too_deep(value):
-                raise table.error(row, _TOO_DEEP)
-            values[row] = value = _text(value)
+            if isinstance(value, dict | list | tuple) and too_deep(value):
+                raise table.error(row, TOO_DEEP)
+            values[row] = value = as_text(value)
         if not value.isascii() and _HALF_CHARACTER.search(value):
             raise table.error(
                 row, f"column {heading!r} has half of a character (a lone \\uD800-\\uDFFF escape)"
@@ -93,23 +129,11 @@ def _cells(table: Table, heading: str, values: list[Any]) -> list[str]:
     return values
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, float):
-        return "" if math.isnan(value) else str(value)
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+def as_text(value: Any) -> str:
+    if _is_missing(value):
         return ""
     if hasattr(value, "tolist"):  # NumPy
-        return _text(value.tolist())
+        return as_text(value.tolist())
     if isinstance(value, bool | dict | list | tuple):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
-
-
-def _too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(MOST_NESTING):
-        inside = chain.from_iterable(each.values() if isinstance(each, dict) else each for each in level)
-        level = list({id(each): each for each in inside if isinstance(each, dict | list | tuple)}.values())
-        if not level:
-            return False
-    return True

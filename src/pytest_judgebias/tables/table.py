@@ -3,10 +3,10 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..errors import StudyError
 
@@ -25,6 +25,11 @@ def column_key(heading: str) -> str:
     return "_".join(re.split(r"[\s_-]+", unicodedata.normalize("NFKC", heading).casefold().strip()))
 
 
+def heading_keys(names: Iterable[str]) -> set[str]:
+    """The headings to look for. A dotted path starts at one."""
+    return {column_key(heading) for name in names for heading in (name, name.partition(".")[0])}
+
+
 def clean_name(cell: str) -> str:
     return unicodedata.normalize("NFC", cell.strip())
 
@@ -38,6 +43,12 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell.strip().replace("−", "-")) is not None
 
 
+def listed(keys: Iterable[object]) -> str:
+    """Headings for an error message, or nothing if they look like someone's text."""
+    names = list(map(str, keys))
+    return ", ".join(names[:_MOST_LISTED]) if all(map(_HEADING.fullmatch, names)) else ""
+
+
 @dataclass(frozen=True, repr=False)
 class Table:
     """Errors give places and headings but never a cell, which may be private."""
@@ -46,9 +57,16 @@ class Table:
     columns: Mapping[str, Sequence[str]]  # by heading
     places: Sequence[int]  # where each row starts, from 1
     unit: str = "line"
+    records: Sequence[Mapping[str, Any]] | None = None  # each row's own values, unless they are all text
 
     def __len__(self) -> int:
         return len(self.places)
+
+    def cells(self, row: int) -> dict[str, str]:
+        return {heading: cells[row] for heading, cells in self.columns.items()}
+
+    def record(self, row: int) -> Mapping[str, Any]:
+        return self.cells(row) if self.records is None else self.records[row]
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.places[row]}"
@@ -73,9 +91,8 @@ class Table:
         return heading
 
     def lacks(self, name: str, fix: str) -> StudyError:
-        found = f"its columns are {', '.join(list(self.columns)[:_MOST_LISTED])}"
-        if not all(map(_HEADING.fullmatch, self.columns)):
-            found = "is its header row missing?"  # then the first row is someone's text
+        headings = listed(self.columns)
+        found = f"its columns are {headings}" if headings else "is its header row missing?"
         return StudyError(f"{self.source} has no column {name!r} ({found}); {fix}")
 
     def converted(self, heading: str, convert: Callable[[str], T]) -> list[T]:

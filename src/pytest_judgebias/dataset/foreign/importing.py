@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from ...garbage import collector_paused
 from ...study.manifest import JudgeInfo, Manifest
 from ...study.rubric import CHOICE, Scale, ScaleLike
+from ...tables.picking import Column
 from ...tables.table import is_blank
 from ..dataset import Dataset
 from ..ratings_csv import read_rows
@@ -26,12 +27,15 @@ _NO_FAMILY = ("unknown", "other", "?")
 def read_ratings(
     source: Any,
     *,
-    columns: Mapping[str, str | None] | None = None,
+    columns: Mapping[str, Column | None] | None = None,
     dimensions: Sequence[str] | None = None,
     scale: ScaleLike | None = None,
+    no_score: float | str | Iterable[float | str] = (),
+    aliases: Mapping[str, str] | None = None,
 ) -> tuple[Dataset, list[str]]:
     """The dataset in a file or DataFrame, and a sentence on each thing that had to be inferred."""
-    sheet = Sheet(source, columns or {})
+    codes = no_score if isinstance(no_score, Iterable) and not isinstance(no_score, str) else [no_score]
+    sheet = Sheet(source, columns or {}, list(map(str, codes)), aliases)
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     stated = None if scale is None else Scale.of(scale)
     dimensions = [dimensions] if isinstance(dimensions, str) else dimensions

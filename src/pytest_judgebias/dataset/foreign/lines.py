@@ -1,5 +1,6 @@
 """What each line of a user's table says, whether it holds ratings or pairwise verdicts."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +9,10 @@ from ...errors import StudyError, unknown
 from ...parsing.choice_prose import winner_of
 from ...study.manifest import NO_LABEL
 from ...study.rubric import AVERAGE, CHOICE, Scale
-from ...tables.table import clean_name, is_blank
+from ...tables.table import clean_name, column_key, is_blank
 from ..rows import OK
-from .score_columns import ScoreColumn, checked_scale, read_scores, score_columns
+from .model_names import as_self_and_other, spelled_as
+from .score_columns import ScoreColumn, checked_scale, is_computed, read_scores, score_columns
 from .sheet import Sheet
 
 _LABELS = ("self", "other", NO_LABEL)
@@ -34,15 +36,16 @@ class Lines:
     ]  # for each score column: every line's dimension, and its score
     dimensions: tuple[str, ...]
     scale: Scale
+    shown: list[str] | None = None  # the labels as written, where several of them make one arm
 
 
 def rating_lines(sheet: Sheet, dimensions: Sequence[str] | None, scale: Scale | None) -> Lines:
     judges, status = _judges(sheet), _statuses(sheet)
-    authors, prompts = _spelled_as(judges, sheet.names("author")), sheet.ids("prompt")
+    authors, prompts = spelled_as(judges, sheet.models("author")), sheet.ids("prompt")
     targets = _targets(sheet, authors, prompts)
     if "prompt" not in sheet and targets != (given := sheet.ids("target")):
         prompts = given
-    headings = score_columns(sheet, dimensions, scale)
+    headings = score_columns(sheet, targets, dimensions, scale)
     if "dimension" in sheet:
         sheet.required("dimension")
         named = [sheet.names("dimension")]
@@ -50,6 +53,8 @@ def rating_lines(sheet: Sheet, dimensions: Sequence[str] | None, scale: Scale | 
         lone = len(headings) == 1 and (headings[0] == sheet.headings.get("score") or _reserved(headings[0]))
         named = [["score" if lone else heading] * len(judges) for heading in headings]
     kept = kept_dimensions(sheet, named, dimensions if "dimension" in sheet else None)
+    if "dimension" in sheet and not dimensions:
+        kept = _judged_only(sheet, kept)
     rated = set(kept) - {CHOICE}
     scores, on_scale = [], {}
     for heading, names in zip(headings, named, strict=True):
@@ -61,9 +66,19 @@ def rating_lines(sheet: Sheet, dimensions: Sequence[str] | None, scale: Scale | 
         scores.append((names, column))
     scale = checked_scale(sheet, on_scale, scale if rated else scale or Scale(0, 1))
     sheet.notes.insert(0, f"Scores: {', '.join(kept if 'dimension' in sheet else headings)}.")
-    return Lines(
-        judges, authors, targets, _labels(sheet), sheet.names("rival"), prompts, status, scores, kept, scale
-    )
+    shown, rivals = _labels(sheet), sheet.models("rival")
+    labels = as_self_and_other(sheet, shown, judges, targets)
+    lines = Lines(judges, authors, targets, labels, rivals, prompts, status, scores, kept, scale)
+    lines.shown = None if labels is shown else shown
+    return lines
+
+
+def _judged_only(sheet: Sheet, dimensions: tuple[str, ...]) -> tuple[str, ...]:
+    computed = list(filter(is_computed, dimensions))
+    if not 0 < len(computed) < len(dimensions):
+        return dimensions
+    sheet.notes.append(f"Not taken for scores: {', '.join(computed)}. To choose, use --dimensions.")
+    return tuple(name for name in dimensions if name not in computed)
 
 
 def _reserved(name: str) -> bool:
@@ -87,15 +102,7 @@ def kept_dimensions(sheet: Sheet, named: list[list[str]], wanted: Sequence[str] 
 
 def _judges(sheet: Sheet) -> list[str]:
     sheet.required("judge")
-    return sheet.names("judge")
-
-
-def _spelled_as(known: list[str], authors: list[str]) -> list[str]:
-    """The author "GPT-4" is the judge "gpt-4"."""
-    spelling = {name.casefold(): name for name in dict.fromkeys(known)}
-    exact = set(known)
-    names = {name: name if name in exact else spelling.get(name.casefold(), name) for name in set(authors)}
-    return [names[author] for author in authors]
+    return sheet.models("judge")
 
 
 def _targets(sheet: Sheet, authors: list[str], prompts: list[str]) -> list[str]:
@@ -120,7 +127,7 @@ def _targets(sheet: Sheet, authors: list[str], prompts: list[str]) -> list[str]:
 def _labels(sheet: Sheet) -> list[str]:
     if "label" not in sheet:
         return [NO_LABEL] * len(sheet.table)
-    labels = sheet.values("label", _label)
+    labels = sheet.values("label", lambda cell: _label(sheet.aliases.get(cell.strip().casefold(), cell)))
     return sheet.table.one_spelling(sheet.headings["label"], labels)
 
 
@@ -149,25 +156,52 @@ def verdict_lines(sheet: Sheet) -> Lines:
     question = "target" if "target" in sheet and "prompt" not in sheet else "prompt"
     for role in (question, "first_author", "second_author"):
         sheet.required(role)
-    firsts = _spelled_as(judges, sheet.names("first_author"))
-    seconds = _spelled_as(judges + firsts, sheet.names("second_author"))
+    firsts = spelled_as(judges, sheet.models("first_author"))
+    seconds = spelled_as(judges + firsts, sheet.models("second_author"))
     prompts, choices = sheet.ids(question), ScoreColumn()
     lines = Lines(
         judges, [], [], [], [], prompts, status, [([CHOICE] * len(judges), choices)], (CHOICE,), Scale(0, 1)
     )
-    winners = sheet.table.converted(sheet.require("winner"), lambda cell: (clean_name(cell), _position(cell)))
+    winners = _winners(sheet)
+    questions = prompts
+    if turn := sheet.table.find("turn"):  # each turn of a conversation is judged apart
+        questions = list(map("{}/{}".format, prompts, sheet.table.columns[turn]))
     for row, (first, second) in enumerate(zip(firsts, seconds, strict=True)):
         if first == second:
             raise sheet.table.error(row, "both answers have the same author; give each a name of its own")
         author, rival = sorted((first, second))
         lines.author.append(author)
         lines.rival.append(rival)
-        lines.target.append(f"{prompts[row]}: {author} vs {rival}")
+        lines.target.append(f"{questions[row]}: {author} vs {rival}")
         lines.label.append("ab" if author == first else "ba")
         won = _first_wins(sheet, row, *winners[row], first, second) if status[row] == OK else None
         choices.append(won if won is None or author == first else 1 - won)
     sheet.notes.insert(0, "Pairwise verdicts, with a tie as half a win.")
     return lines
+
+
+def _winners(sheet: Sheet) -> list[tuple[str, float | None]]:
+    """Each cell as a name, and as the first answer's share of the win."""
+    heading = sheet.require("winner")
+    # In a column of 0 and 1 alone, those could as well be the two answers.
+    beyond_one = any(re.match(r"2|1\.0*[1-9]", cell) for cell in set(sheet.table.columns[heading]))
+    is_preference = column_key(heading) == "preference" and (beyond_one or sheet.is_log)
+    read = _preference if is_preference else _position
+
+    def winner(cell: str) -> tuple[str, float | None]:
+        name = clean_name(cell)
+        return sheet.aliases.get(name.casefold(), name), read(cell)
+
+    return sheet.scores(heading).converted(heading, winner)
+
+
+def _preference(cell: str) -> float | None:
+    """AlpacaEval's runs from 1, for the first answer, to 2. Its older files have 0 for a tie."""
+    try:
+        number = float(cell)
+    except ValueError:
+        return _position(cell)
+    return 0.5 if number == 0 else 2 - number if 1 <= number <= 2 else _position(cell)
 
 
 def _position(cell: str) -> float | None:
@@ -185,5 +219,6 @@ def _first_wins(
             row, "the winner could be a position or an author; write first, second or tie"
         )
     if not readings and not is_blank(cell):
-        raise sheet.table.error(row, "the winner must be first, second, tie or one of the two authors")
+        cause = "the winner must be first, second, tie or one of the two authors"
+        raise sheet.table.error(row, f"{cause}; if it means no verdict, say so with --no-score")
     return readings.pop() if readings else None

@@ -27,16 +27,24 @@ _NOT_A_DIMENSION = re.compile(
     r"|(?:n|num|is|has|max|min|top|tokens?|cost|latency|unnamed:)_.*"
     r"|(?:.*_)?(?:human|gold|reference|expected|average|avg|mean|total|sum)(?:_.*)?"
 )
+_COMPUTED = re.compile(
+    r"(?:.*[_.])?(?:rouge\w*|(?:sacre)?bleu\w*|meteor|chrf|bert_?score|f1|exact_match|perplexity|cosine"
+    r"|levenshtein|edit_distance)(?:[_.+].*)?"
+)
+_USUAL_CODES = (99, 999, 9999)
+_SAY_NO_SCORE = "if it means no score, say so with --no-score"
 
 
-def score_columns(sheet: Sheet, dimensions: Sequence[str] | None, scale: Scale | None) -> list[str]:
+def score_columns(
+    sheet: Sheet, targets: Sequence[str], dimensions: Sequence[str] | None, scale: Scale | None
+) -> list[str]:
     """The headings of the scores."""
     if "dimension" in sheet:
         return [sheet.require("score")]
     if dimensions:
-        return list(dict.fromkeys(sheet.table.require(name, _NAME_THEM) for name in dimensions))
+        return list(dict.fromkeys(sheet.column(name, "score", _NAME_THEM) for name in dimensions))
     numeric = [heading for heading in sheet.spare() if _holds_scores(sheet, heading, scale)]
-    likely = [heading for heading in numeric if _may_be_dimension(sheet, heading)]
+    likely = [heading for heading in numeric if _may_be_dimension(sheet, heading, targets)]
     # Beside numbers, a column of true and false is a flag.
     likely = [heading for heading in likely if any(map(is_number, sheet.table.columns[heading]))] or likely
     if "score" in sheet:
@@ -54,7 +62,9 @@ def score_columns(sheet: Sheet, dimensions: Sequence[str] | None, scale: Scale |
 def _holds_scores(sheet: Sheet, heading: str, scale: Scale | None) -> bool:
     """Most cells do, so that one mistyped score is an error and not a reason to drop its column."""
     counts = {
-        cell: count for cell, count in Counter(sheet.table.columns[heading]).items() if not is_blank(cell)
+        cell: count
+        for cell, count in Counter(sheet.scores(heading).columns[heading]).items()
+        if not is_blank(cell)
     }
     fitting = sum(count for cell, count in counts.items() if is_number(cell) or _is_grade(cell, scale))
     return 2 * fitting > sum(counts.values())
@@ -67,24 +77,30 @@ def _is_grade(cell: str, scale: Scale | None) -> bool:
         return False
 
 
-def _may_be_dimension(sheet: Sheet, heading: str) -> bool:
-    if _NOT_A_DIMENSION.fullmatch(column_key(heading)):
+def is_computed(name: str) -> bool:
+    """Whether it names a metric that code works out, such as ROUGE-L."""
+    return _COMPUTED.fullmatch(column_key(name)) is not None
+
+
+def _may_be_dimension(sheet: Sheet, heading: str, targets: Sequence[str]) -> bool:
+    if _NOT_A_DIMENSION.fullmatch(column_key(heading)) or is_computed(heading):
         return False
     # A number that is fixed for each target, such as its difficulty, is not a judge's opinion.
-    targets, cells = sheet.required("target"), sheet.table.columns[heading]
+    cells = sheet.table.columns[heading]
     rated, judged = len(set(targets)), len(set(zip(targets, sheet.required("judge"), strict=True)))
     return judged - rated < _ENOUGH_SECOND_OPINIONS or len(set(zip(targets, cells, strict=True))) > rated
 
 
 def read_scores(sheet: Sheet, heading: str, scale: Scale | None) -> ScoreColumn:
-    cells = set(sheet.table.columns[heading])
+    table = sheet.scores(heading)
+    cells = set(table.columns[heading])
     words = [cell for cell in cells if not (is_number(cell) or is_blank(cell))]
     if (scale and scale.grades) or (not scale and words and all(_is_grade(cell, None) for cell in words)):
-        return sheet.table.converted(heading, lambda cell: _grade(cell, scale or PASS_FAIL))
+        return table.converted(heading, lambda cell: _grade(cell, scale or PASS_FAIL))
     try:
-        return sheet.table.numbers(heading)
+        return table.numbers(heading)
     except StudyError as error:
-        raise StudyError(f"{error}. For grades, list them with --scale") from None
+        raise StudyError(f"{error}. For grades, list them with --scale; {_SAY_NO_SCORE}") from None
 
 
 def _grade(cell: str, scale: Scale) -> float | None:
@@ -112,13 +128,18 @@ def checked_scale(sheet: Sheet, scores: dict[str, ScoreColumn], scale: Scale | N
     if scale:
         for score in sorted(values):
             if not scale.low <= score <= scale.high:
-                raise refuse(score, f"is not on the scale from {scale.low:g} to {scale.high:g}")
+                raise refuse(
+                    score, f"is not on the scale from {scale.low:g} to {scale.high:g}; {_SAY_NO_SCORE}"
+                )
         return scale
     low, high = min(values), max(values)
     inner = sorted(values - {low, high})
-    gap = "looks like a code for no score; empty such cells, or state the scale with --scale"
-    if low == -1 and high >= 4 and all(score >= 0 for score in inner):
+    gap = "looks like a code for no score; say so with --no-score, or state the scale with --scale"
+    thumbs = values == {-1, 1}
+    if low < 0 and float(low).is_integer() and not thumbs and all(score >= 0 for score in inner):
         raise refuse(low, gap)
+    if high in _USUAL_CODES and max(values - {high}, default=high) <= 10:
+        raise refuse(high, gap)
     for end in (low, high):
         if len(inner) > 1 and abs(end) > 5 * max(abs(inner[0]), abs(inner[-1]), 2):
             raise refuse(end, gap)

@@ -1,13 +1,18 @@
 """A user's ratings table, and which of its columns plays which role."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from ...errors import StudyError, unknown
-from ...tables.loading import read_table
-from ...tables.table import clean_name, column_key
+from ...exports.known_logs import format_of
+from ...tables.loading import load, tabulate
+from ...tables.picking import Column, with_column
+from ...tables.records import Records
+from ...tables.table import Table, clean_name, column_key, is_number
 from ...tables.writing import unguarded
 from ..ratings_csv import is_ours
+from .logged_ratings import logged_ratings
 
 T = TypeVar("T")
 
@@ -19,18 +24,35 @@ ROLES = (
 
 
 class Sheet:
-    """`columns` maps our name for a role to the user's heading, or to nothing to leave the role empty."""
+    """`columns` maps our name for a role to the user's column, or to nothing to leave the role empty.
 
-    def __init__(self, source: Any, columns: Mapping[str, str | None]) -> None:
+    `no_score` are the cells that stand for no score, and `aliases` maps other names of a model to its own.
+    """
+
+    def __init__(
+        self,
+        source: Any,
+        columns: Mapping[str, Column | None],
+        no_score: Collection[str] = (),
+        aliases: Mapping[str, str] | None = None,
+    ) -> None:
         named = {column_key(role): name for role, name in columns.items()}
         for role in named.keys() - ROLES:
             raise StudyError(f"{unknown('column', role, ROLES)}. Our name comes first, as in target=item")
-        table = read_table(source, [named.get(role) or role for role in ROLES])
-        self.as_written = table if is_ours(table) and not named else None
-        table = unguarded(table) if is_ours(table) else table
-        self.table = table
         self.notes: list[str] = []  # what was inferred, for the user to check
-        self.headings = {role: table.require(name, _fix(role)) for role, name in named.items() if name}
+        self.aliases = {name.casefold(): model for name, model in (aliases or {}).items()}
+        known = [name if isinstance(name := named.get(role) or role, str) else role for role in ROLES]
+        loaded = load(source, known)
+        if (log := format_of(loaded)) and isinstance(loaded, Records):
+            table, self.notes = logged_ratings(log, loaded, ROLES)
+            named = {**log.rating_columns, **named}
+        else:
+            table = tabulate(loaded, known)
+        self.is_log = log is not None
+        self.as_written = table if is_ours(table) and not (named or no_score or aliases) else None
+        table = unguarded(table) if is_ours(table) else table
+        self.table, self._no_score = table, {_code(cell) for cell in no_score}
+        self.headings = {role: self.column(name, role, _fix(role)) for role, name in named.items() if name}
         self.ignored = {table.find(role) for role, name in named.items() if not name}
         taken = set(self.headings.values())
         for role in ROLES:
@@ -44,6 +66,18 @@ class Sheet:
         if role not in self:
             raise self.table.lacks(role, _fix(role))
         return self.headings[role]
+
+    def column(self, name: Column, role: str, fix: str) -> str:
+        """The heading of a column that the user names, which a dotted path adds to the table."""
+        self.table, heading = with_column(self.table, name, role, fix)
+        return heading
+
+    def scores(self, heading: str) -> Table:
+        """A table of one column, in which the user's codes for no score are empty cells."""
+        cells = self.table.columns[heading]
+        if self._no_score:
+            cells = self.table.converted(heading, lambda cell: "" if _code(cell) in self._no_score else cell)
+        return replace(self.table, columns={heading: cells})
 
     def spare(self) -> list[str]:
         """The headings that have no role."""
@@ -62,6 +96,10 @@ class Sheet:
             return self.table.model_names(self.headings[role])
         return self.values(role, clean_name)
 
+    def models(self, role: str) -> list[str]:
+        names = self.names(role)
+        return [self.aliases.get(name.casefold(), name) for name in names] if self.aliases else names
+
     def ids(self, role: str) -> list[str]:
         return self.values(role, _id)
 
@@ -73,6 +111,11 @@ def _id(cell: str) -> str:
     """pandas writes the id 12 as 12.0 once its column has had a gap."""
     name = clean_name(cell)
     return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name
+
+
+def _code(cell: str) -> str | float:
+    """-1 and -1.0 are one code."""
+    return float(cell.replace(",", ".").replace("−", "-")) if is_number(cell) else cell.strip().casefold()
 
 
 def _fix(role: str) -> str:

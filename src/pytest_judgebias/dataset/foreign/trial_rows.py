@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import compress
 
 from ...errors import StudyError
 from ...study.manifest import NO_LABEL
@@ -9,6 +10,7 @@ from ...study.rubric import CHOICE
 from ...tables.table import is_blank, is_number
 from ..rows import OK, Row
 from .lines import Lines
+from .model_names import note_likely_matches
 from .sheet import Sheet
 
 _NO_SCORE = "empty"
@@ -22,11 +24,20 @@ _OWN = {
 def trial_rows(sheet: Sheet, lines: Lines) -> list[Row]:
     """One row a trial. The lines of a trial need not be adjacent."""
     experiments, pairs = _experiments(sheet, lines), _counted(sheet, "pair", 0)
-    identities = zip(experiments, lines.judge, lines.target, lines.label, lines.rival, pairs, strict=True)
-    numbers: dict[Hashable, int] = {}
-    rated = [numbers.setdefault(identity, len(numbers)) for identity in identities]
-    repetitions = _repetitions(sheet, rated, lines.scores[0][0])
+
+    def identities(labels: list[str]) -> list[int]:
+        numbers: dict[Hashable, int] = {}
+        keys = zip(experiments, lines.judge, lines.target, labels, lines.rival, pairs, strict=True)
+        return [numbers.setdefault(key, len(numbers)) for key in keys]
+
+    rated = identities(lines.label)
+    repetitions = _repetitions(sheet, identities(lines.shown) if lines.shown else rated, lines.scores[0][0])
+    if lines.shown:
+        repetitions = _renumbered(rated, list(zip(lines.shown, repetitions, strict=True)))
     own, references = _own(sheet, lines), _references(sheet, lines.target)
+    owners = set(compress(lines.author, own))
+    strangers = [name for name in dict.fromkeys(lines.author + lines.rival) if name not in owners]
+    note_likely_matches(sheet, "author", strangers, lines.judge)
     explanations = sheet.values("explanation", str)
     kept = set(lines.dimensions)
     rows: list[Row] = []
@@ -103,6 +114,15 @@ def _repetitions(sheet: Sheet, rated: list[int], dimensions: Sequence[str]) -> l
     return repetitions
 
 
+def _renumbered(rated: list[int], trials: Sequence[Hashable]) -> list[int]:
+    """The names of several other models are repetitions of the one label "other"."""
+    numbers: dict[int, dict[Hashable, int]] = {identity: {} for identity in rated}
+    return [
+        numbers[identity].setdefault(trial, len(numbers[identity]) + 1)
+        for identity, trial in zip(rated, trials, strict=True)
+    ]
+
+
 def _refuse_hidden_conditions(sheet: Sheet, keys: Sequence[Hashable]) -> None:
     """Averaging over an unread column of criteria or labels would hide the very effects that are sought."""
     for heading in sheet.spare():
@@ -122,7 +142,9 @@ def _own(sheet: Sheet, lines: Lines) -> list[bool]:
         return _OWN[word]
 
     if "own" in sheet and "winner" not in sheet:
-        return sheet.values("own", own)
+        aliased = set(sheet.aliases.values())
+        rows = zip(sheet.values("own", own), lines.judge, lines.author, strict=True)
+        return [stated or (judge == author and judge in aliased) for stated, judge, author in rows]
     return [judge == author for judge, author in zip(lines.judge, lines.author, strict=True)]
 
 
@@ -131,7 +153,8 @@ def _references(sheet: Sheet, targets: list[str]) -> list[float | None]:
         return [None] * len(targets)
     # Where a target has one for each dimension, their mean stands beside the judges' average.
     given: dict[str, dict[str, float]] = {}
-    scores = sheet.table.numbers(sheet.headings["reference_score"])
+    heading = sheet.headings["reference_score"]
+    scores = sheet.scores(heading).numbers(heading)
     for line, (target, name, score) in enumerate(zip(targets, sheet.names("dimension"), scores, strict=True)):
         if score is not None and given.setdefault(target, {}).setdefault(name, score) != score:
             raise sheet.table.error(line, "an earlier row gives this target another reference score")

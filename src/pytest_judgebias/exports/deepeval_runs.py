@@ -1,0 +1,33 @@
+"""The test runs that DeepEval saves."""
+
+from collections.abc import Iterator
+
+from ..tables.nested import value_at
+from .log_format import LogFormat, LoggedRating, Record
+
+_CASE_LISTS = ("testCases", "conversationalTestCases")
+
+
+def _recognises(run: Record) -> bool:
+    return any(isinstance(value_at(run, f"{holder}testCases"), list) for holder in ("testRunData.", ""))
+
+
+def _cases(run: Record) -> list[Record]:
+    held = run.get("testRunData") or run
+    return [case for name in _CASE_LISTS for case in held.get(name) or ()]
+
+
+def _ratings(run: Record) -> Iterator[LoggedRating]:
+    for number, case in enumerate(_cases(run), 1):
+        for metric in case.get("metricsData") or ():
+            cells = {
+                "judge": metric.get("evaluationModel"),
+                "target": number,
+                "dimension": metric["name"],
+                "score": None if metric.get("error") else metric.get("score"),
+                "explanation": metric.get("reason"),
+            }
+            yield LoggedRating(case, cells)
+
+
+DEEPEVAL = LogFormat("DeepEval", _recognises, _cases, _ratings)
