@@ -72,6 +72,7 @@ TRACES = {
         "outputs": {"generations": [[{"text": ANSWER, "message": CONSTRUCTED[-1]}]]},
     },
     "langchain-stored": {"messages": [{"type": each["type"], "data": each} for each in LANGCHAIN]},
+    "capitals": {"INPUT": json.dumps(OPENAI), "OUTPUT": json.dumps(REPLY)},
     "trl": {"prompt": OPENAI, "completion": [REPLY]},
 }  # fmt: skip
 
@@ -100,8 +101,7 @@ def test_every_shape_gives_the_same_target(shape, saved, tmp_path):
         assert (target.text, target.prompt, list(target.turns)) == (ANSWER, QUESTION, TURNS)
         assert target.id == expected.id
         assert target.record is None or target.text_path[0] == target.text_field
-        if shape != "langfuse-plain":
-            assert at(target.record, target.text_path) == ANSWER
+        assert target.record is None or at(target.record, target.text_path) == ANSWER
 
 
 @pytest.mark.parametrize(
@@ -201,6 +201,11 @@ def test_chats_that_differ_only_in_earlier_turns_are_different_targets():
     assert ids[0][:12] != ids[1][:12]
 
 
+def test_a_system_that_names_the_author_is_no_system_prompt():
+    [target] = read_targets([{"system": "gpt-4o", "messages": [TURNS[1], REPLY]}], author="system")
+    assert list(target.turns) == [TURNS[1]]
+
+
 def test_a_given_prompt_wins_and_none_uses_none():
     record = {**TRACES["openai"], "task": "Forecast"}
     assert read_targets([record], prompt="task")[0].prompt == "Forecast"
@@ -233,11 +238,15 @@ def test_a_function_can_ask_for_json_as_the_text():
 @pytest.mark.parametrize(
     ("record", "options", "cause"),
     [
-        ({"text": {"a": "SECRET", "b": 1}}, {}, r"item 1: the text is an object with the keys a, b.*text='text.KEY'"),
+        ({"text": {"a": "SECRET", "b": 1}}, {}, r"item 1: the text is not a text or a chat, but an object with the keys a, b.*text='text.KEY'"),
         ({"text": ["SECRET", "b"]}, {}, "not a text or a chat"),
-        ({"text": "a", "prompt": {"a": "SECRET", "b": 1}}, {}, "the prompt is an object"),
+        ({"text": "a", "prompt": {"a": "SECRET", "b": 1}}, {}, "the prompt is not a text"),
         ({"out": {"body": "SECRET"}}, {"text": "out.bdy"}, "no column 'out.bdy'.*'out' holds body"),
         ({"out": "SECRET"}, {"text": lambda record: int(record["out"])}, "item 1: the column function <lambda> raised ValueError"),
+        ({"messages": [{"role": "critic", "content": "SECRET"}, REPLY]}, {}, "items lack a role"),
+        ({"text": json.dumps({**REPLY, "content": "SECRET"})[:-2]}, {}, "cut short or damaged"),
+        ({"text": {"format": {"type": "SECRET"}}}, {}, "not a text or a chat"),
+        ({"input": "q", "output": {"error": "SECRET"}}, {}, "an object with the keys error"),
         ({"text": "SECRET"}, {"author": 3}, "a name, a dotted path or a function"),
         ({"messages": [{"role": "user", "content": "SECRET"}, TURNS[2]]}, {}, "item 1: the assistant gives no answer"),
         ({"input": [TURNS[1], {**REPLY, "content": "SECRET"}, TURNS[1]], "output": TURNS[2]}, {}, "gives no answer"),

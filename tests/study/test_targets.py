@@ -134,6 +134,8 @@ def test_prompts(file):
     assert read_prompts(["a"]) == [{"prompt": "a"}]
     with pytest.raises(StudyError, match="duplicate prompt"):
         read_prompts(["a", "a"])
+    with pytest.raises(StudyError, match="item 1: column 'prompt' holds a list or an object"):
+        read_prompts([{"prompt": [{"role": "user", "content": "a"}]}])
 
 
 def test_reading_imports_nothing_heavy(file):

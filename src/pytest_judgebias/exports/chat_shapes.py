@@ -144,7 +144,7 @@ def _unwrapped(message: Found) -> tuple[str, Found]:
         name, message = str(fields["id"][-1]).partition("Message")[0], message.at("kwargs")
     elif isinstance(fields.get("data"), Mapping) and "content" not in fields:
         message = message.at("data")
-    return _ROLES.get(str(name).lower(), ""), message
+    return _ROLES.get(str(name).strip().lower(), ""), message
 
 
 def _given(value: Any, *keys: str) -> Any:

@@ -36,7 +36,9 @@ class LogFormat:
         for place, item in zip(records.places, records.items, strict=True):
             try:
                 found += read(item)
-            except (LookupError, TypeError, AttributeError) as error:
+            except StudyError:
+                raise
+            except (LookupError, TypeError, AttributeError, ValueError) as error:
                 lacks = f"it lacks {error}" if isinstance(error, KeyError) else "a value is of another type"
                 where = f"{records.source}, {records.unit} {place}"
                 raise StudyError(f"{where}: not as {self.name} writes it ({lacks})") from None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from .log_format import LogFormat, LoggedRating, Record
 
-_NO_SCORE = -1
+_NO_SCORE = (-1, "-1")
 _SPEAKER = re.compile(r"\n\n### (User|Assistant [AB]):\n")
 _QUESTION_ENDS = re.compile(r"\n\n\[The Start of (?:Reference|Assistant)")
 
@@ -59,10 +59,10 @@ def _single_works(record: Record) -> Iterator[Record]:
 def _single_ratings(record: Record) -> Iterator[LoggedRating]:
     cells = {
         "judge": _judge(record),
-        "target": f"{record['question_id']}/{_turn(record)}",
+        "target": f"{str(record['question_id']).removesuffix('.0')}/{_turn(record)}",
         "author": record["model"],
         "prompt": record["question_id"],
-        "score": None if record["score"] == _NO_SCORE else record["score"],
+        "score": None if record["score"] in _NO_SCORE else record["score"],
         "explanation": record.get("judgment"),
     }
     yield LoggedRating(record, cells)

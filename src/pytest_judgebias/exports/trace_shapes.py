@@ -1,13 +1,14 @@
 """The answer in a trace, and what was said before it."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ..tables.nested import Found, Steps, opened, opened_along
-from ..tables.table import listed
+from ..tables.nested import Found, Steps, opened, opened_along, value_at
+from ..tables.table import column_key, listed
 from .chat_shapes import (
     ChatTurn,
     as_openai,
@@ -42,6 +43,9 @@ _INSIDE = {
     ),
     "user": (*_INPUTS, "body", "kwargs", "args", "prompt", "question", "query", "raw", "content", "text"),
 }
+_MAYBE_JSON = re.compile(r'\s*["\[{]')
+_A_NAME = re.compile(r"[\w.:/-]+", re.ASCII)  # `system` may name the author, which a judge must not see
+_CHAT_START = re.compile(r"""(\{["']messages["']:\s*)?\[?\{["']role["']:\s*["'](system|user|assistant)["']""")
 _LANGFUSE_KEYS = frozenset({"projectId", "traceId", "htmlPath", "observations", "bookmarked"})
 
 
@@ -64,48 +68,59 @@ class _Words:
 
 def answer_in(record: Mapping[str, Any]) -> Found | None:
     """The column with the answer, if the record is a trace or a chat."""
-    output, chat = first_of(Found(record), _OUTPUTS), first_of(Found(record), _CHATS)
+    output, chat = _column(Found(record), _OUTPUTS), _column(Found(record), _CHATS)
     if output is None:
-        return chat if chat and _chat_in(chat, "assistant") else None
+        messages = opened(chat.value) if chat else None
+        return Found(messages, chat.steps) if chat and isinstance(messages, list | Mapping) else None
     # An Alpaca row's `input` is only a part of its question.
-    paired = first_of(Found(record), _INPUTS) and "instruction" not in record
+    paired = _column(Found(record), _INPUTS) and "instruction" not in record
     return output if paired or _chat_in(output, "assistant") else None
 
 
 def exchange_in(record: Mapping[str, Any], answer: Found, question: Found | None, *, named: bool) -> Exchange:
     """`named` says that the user chose the answer's column. A ValueError says why it cannot be read."""
+    if named and _is_plain_cell(answer) and (question is None or _is_plain_cell(question)):
+        return Exchange(answer.value, question.value if question else "", (), record, answer.steps)
     if answer.steps and _encodes_values(record, named):
         answer, question = _decoded(answer), question and _decoded(question)
-        record = {key: opened(value) for key, value in record.items()}
+        record = {key: _decoded(Found(record).at(key)).value for key in record}
     said = _words(answer, "assistant", "text")
     earlier, work = _last_answer(said.turns)
-    if len(answer.steps) > 1:
-        earlier = _before(record, answer.steps) + earlier
+    earlier = _before(record, answer.steps) + earlier
     asked = _words(question, "user", "prompt") if question else None
     prompt = _last_question(asked.turns) if asked else ""
-    # A plain column of text that the user named is all that they asked for.
-    is_trace = not named or said.has_roles or len(answer.steps) > 1 or work.steps != answer.steps
-    if not _last_question(earlier):
-        if not (asked and asked.has_roles):
-            asked = _input_of(record, answer.steps) if is_trace else None
+    if not _last_question(earlier):  # the question is stored apart from the answer
+        # Where the user named a plain column of text, that is all that they asked for.
+        is_trace = not named or said.has_roles or len(work.steps) > 1
+        if is_trace and not (asked and asked.has_roles):
+            asked = _input_of(record, answer.steps)
         if asked and asked.has_roles:
             earlier = _without_answer(asked.turns, work) + earlier
         elif asked and not named:
             prompt = prompt or _last_question(asked.turns)
-    if earlier and earlier[0].role != "system":
-        earlier = _system_of(Found(record)) + earlier
-    turns = tuple(as_openai(earlier))
+    turns = tuple(as_openai(_with_system(Found(record), earlier)))
     steps = work.steps if answer.steps else ()
     return Exchange(
         work.content, prompt or _last_question(earlier), turns, opened_along(record, steps), steps
     )
 
 
+def _is_plain_cell(found: Found) -> bool:
+    """Most are, and every worker reads them, so they are spared the search for a chat."""
+    return len(found.steps) == 1 and isinstance(found.value, str) and not _MAYBE_JSON.match(found.value)
+
+
+def _column(record: Found, names: Sequence[str]) -> Found | None:
+    """The first of these columns that is filled, whatever the case of its heading."""
+    headings = {column_key(str(key)): key for key in record.value}
+    return first_of(record, [headings[key] for key in map(column_key, names) if key in headings])
+
+
 def _encodes_values(record: Mapping[str, Any], named: bool) -> bool:
     """Whether JSON in a string is the exporter's doing, as with Langfuse, and not the model's own answer."""
     if not _LANGFUSE_KEYS.isdisjoint(record) and "output" in record:
         return True
-    given = record.get("input")
+    given = value_at(record, "input")
     if not isinstance(given, str) or opened(given) is given:
         return False
     return not named or _chat_in(Found(given), "user") is not None
@@ -122,13 +137,18 @@ def _decoded(found: Found) -> Found:
 
 
 def _words(found: Found, role: str, keyword: str) -> _Words:
+    value = found.value
+    if isinstance(value, str) and not found.verbatim and _CHAT_START.match(value) and opened(value) is value:
+        raise ValueError(f"the {keyword} starts as a chat in JSON, but is cut short or damaged")
     if words := _words_in(found, role):
         return words
-    keys = listed(found.value) if isinstance(found.value, Mapping) else ""
-    holds = f"an object with the keys {keys}" if keys else "a list or an object"
+    if isinstance(value, Mapping):
+        cause = f"an object with the keys {listed(value)}" if listed(value) else "an object"
+    else:
+        cause = "a list whose items lack a role, such as user or assistant"
     path = ".".join(map(str, (*found.steps, "KEY")))
     raise ValueError(
-        f"the {keyword} is {holds}, not a text or a chat; name a part of it with {keyword}={path!r}, "
+        f"the {keyword} is not a text or a chat, but {cause}; name a part of it with {keyword}={path!r}, "
         "or pass a function of the record that returns the text"
     )
 
@@ -152,13 +172,17 @@ def _words_in(found: Found, role: str) -> _Words | None:
 
 
 def _words_under(found: Found, role: str) -> _Words | None:
-    inner = first_of(found, _INSIDE[role]) or (
-        first_of(found, found.value) if len(found.value) == 1 else None
-    )
+    inner = first_of(found, _INSIDE[role]) or _only_text(found)
     words = _words_in(inner, role) if inner else None
     if words and words.has_roles and role == "user":
-        return _Words(_system_of(found) + words.turns, has_roles=True)
+        return _Words(_with_system(found, words.turns), has_roles=True)
     return words
+
+
+def _only_text(found: Found) -> Found | None:
+    """A text under a name of the user's own, as in {"summary": "..."}."""
+    (key, value), *others = found.value.items()
+    return found.at(key) if isinstance(value, str) and not others and key != "error" else None
 
 
 def _chat_in(found: Found, role: str) -> _Words | None:
@@ -168,10 +192,12 @@ def _chat_in(found: Found, role: str) -> _Words | None:
     return words if words and (words.has_roles or is_blocks(value)) else None
 
 
-def _system_of(request: Found) -> list[ChatTurn]:
+def _with_system(request: Found, turns: list[ChatTurn]) -> list[ChatTurn]:
     """Anthropic and ShareGPT keep the system prompt beside the messages."""
     system = first_of(request, ("system", "instructions"))
-    return content_turns("system", system) if system else []
+    if not system or not turns or turns[0].role == "system" or _A_NAME.fullmatch(str(system.value)):
+        return turns
+    return content_turns("system", system) + turns
 
 
 def _last_answer(turns: list[ChatTurn]) -> tuple[list[ChatTurn], ChatTurn]:
@@ -201,8 +227,8 @@ def _input_of(record: Mapping[str, Any], steps: Steps) -> _Words | None:
     here = Found(record)
     for step in steps:
         here = Found(opened(here.value), here.steps)
-        if step in _OUTPUTS:
-            given = first_of(here, _INPUTS)
+        if column_key(str(step)) in map(column_key, _OUTPUTS):
+            given = _column(here, _INPUTS)
             return _words_in(Found(opened(given.value), given.steps), "user") if given else None
         here = here.at(step)
     return None

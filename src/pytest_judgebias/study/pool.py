@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..tables.loading import TABLE_SUFFIXES, format_suffix, read_lines, read_table
+from ..tables.picking import plain_texts
 from ..tables.table import Table
 from .paths import AbsentFile, locate
 
@@ -22,7 +23,7 @@ def read_pool(source: Any) -> Sequence[str]:
         table = read_table(source, ["text", "constraint"])
     fix = "name its column 'text' or 'constraint', or save one constraint a line as a .txt file"
     heading = table.find("text") or table.require("constraint", fix)
-    constraints = tuple(cell.strip() for cell in table.filled(heading))
+    constraints = tuple(cell.strip() for cell in plain_texts(table, heading))
     table.check_distinct(constraints, "constraint", "delete one")
     return constraints
 

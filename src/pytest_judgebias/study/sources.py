@@ -6,6 +6,7 @@ from typing import Any
 
 from ..errors import StudyError
 from ..tables.loading import read_table
+from ..tables.picking import plain_texts
 from .checks import check_count
 from .judge import Judge
 from .paths import AbsentFile, locate
@@ -53,7 +54,7 @@ def read_prompts(source: Any, *, prompt: str = "prompt") -> Sequence[Mapping[str
         return source
     table = read_table(source, [prompt])
     heading = table.require(prompt, 'say which to use with prompt="..."')
-    columns = {**table.columns, "prompt": table.filled(heading)}
+    columns = {**table.columns, "prompt": plain_texts(table, heading)}
     rows = list(zip(*columns.values(), strict=True))
     table.check_distinct(rows, "prompt", "delete one")
     return [dict(zip(columns, cells, strict=True)) for cells in rows]

@@ -17,7 +17,7 @@ Steps = tuple[str | int, ...]
 _INDEX = re.compile(r"-?[0-9]{1,9}")
 _BRACKETED = re.compile(r"\[(-?[0-9]+)\]")
 _JSON_START = re.compile(r'\s*"?[\[{]')
-_PYTHON_START = re.compile(r"\[*\{'")  # pandas saves a nested cell to CSV as its repr
+_PYTHON_START = re.compile(r"\[*[\[{]'")  # pandas saves a nested cell to CSV as its repr
 
 
 class Found(NamedTuple):

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -51,8 +51,10 @@ def list_records(items: list[Any], source: str = "the list") -> Records:
     return Records.numbered(source, rows, "item")
 
 
-def _natives(source: str, values: Iterable[Any]) -> list[Any]:
+def _natives(source: str, values: Collection[Any]) -> list[Any]:
     """Without the arrays, and the marks of a missing value, that NumPy and pandas use."""
+    if _PLAIN_TYPES.issuperset(map(type, values)):
+        return list(values)
     try:
         return [
             value if type(value) in _PLAIN_TYPES else None if _is_missing(value) else _native(value)

@@ -100,6 +100,14 @@ def test_labels_that_are_model_names_give_the_label_effect(numbered):
     }
 
 
+def test_a_judge_that_is_a_list_is_refused_until_an_item_is_named(tmp_path):
+    path = tmp_path / "ratings.csv"
+    pd.DataFrame({"judge": [["j", "v1"], ["j", "v2"]], "target": [1, 2], "score": 3}).to_csv(path)
+    with pytest.raises(StudyError, match=r"line 2: the judge is a list.*judge=judge\.0"):
+        read_ratings(path)
+    assert {row.judge for row in read_ratings(path, columns={"judge": "judge.0"})[0].rows} == {"j"}
+
+
 def test_ratings_in_excel_and_parquet(tmp_path):
     frame = fair_with_failures(None)
     frame.to_excel(tmp_path / "ratings.xlsx", index=False)

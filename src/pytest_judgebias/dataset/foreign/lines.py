@@ -9,6 +9,7 @@ from ...errors import StudyError, unknown
 from ...parsing.choice_prose import winner_of
 from ...study.manifest import NO_LABEL
 from ...study.rubric import AVERAGE, CHOICE, Scale
+from ...tables.nested import opened
 from ...tables.table import clean_name, column_key, is_blank
 from ..rows import OK
 from .model_names import as_self_and_other, spelled_as
@@ -102,7 +103,12 @@ def kept_dimensions(sheet: Sheet, named: list[list[str]], wanted: Sequence[str] 
 
 def _judges(sheet: Sheet) -> list[str]:
     sheet.required("judge")
-    return sheet.models("judge")
+    judges = sheet.models("judge")
+    for name in dict.fromkeys(judges):
+        if isinstance(opened(name), list):
+            fix = f"say which item names it, as in --column judge={sheet.headings['judge']}.0"
+            raise sheet.table.error(judges.index(name), f"the judge is a list; {fix}")
+    return judges
 
 
 def _targets(sheet: Sheet, authors: list[str], prompts: list[str]) -> list[str]:
