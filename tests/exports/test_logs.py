@@ -145,6 +145,11 @@ def test_deepeval(saved):
     assert [(row.judge, row.scores) for row in read_ratings(path)[0].rows] == [("j", {"Relevancy": 0.8})]
 
 
+def test_a_table_that_only_resembles_a_log_is_read_as_it_is():
+    for row in ({"testCases": [{"input": "1"}]}, ANNOTATIONS[0]):
+        assert [target.text for target in jb.read_targets([{**row, "text": "mine"}])] == ["mine"]
+
+
 def conversation(side, answer):
     marker = f"of Assistant {side}'s Conversation with User|>"
     said = (

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from ..tables.nested import value_at
+from ..tables.nested import follow
 from .log_format import LogFormat, LoggedRating, Record
 
 _CASE_LISTS = ("testCases", "conversationalTestCases")
 
 
 def _recognises(run: Record) -> bool:
-    return any(isinstance(value_at(run, f"{holder}testCases"), list) for holder in ("testRunData.", ""))
+    """A set of programming tasks may have `testCases` too."""
+    return "testRunData" in run or "metricsScores" in run or bool(follow(run, "testCases.0.actualOutput"))
 
 
 def _cases(run: Record) -> list[Record]:

@@ -32,7 +32,7 @@ class TargetTable:
             known += TRACE_HEADINGS
         loaded = load(source, known)
         log = format_of(loaded)
-        if log and isinstance(loaded, Records) and not (log.is_table and self._named_text):
+        if log and isinstance(loaded, Records) and not (log.is_table and self._has_text(loaded)):
             loaded = _works(log, loaded)
             self._columns |= {
                 role: name for role, name in log.target_columns.items() if self._is_default(role)
@@ -63,6 +63,9 @@ class TargetTable:
             return self._text_field
         steps = exchange.steps if self._named_text else exchange.steps[:1]
         return ".".join(map(str, steps)) or "text"
+
+    def _has_text(self, loaded: Records) -> bool:
+        return self._named_text or "text" in loaded.items[0]
 
     def _is_default(self, role: str) -> bool:
         return isinstance(self._columns[role], DefaultColumn)

@@ -1,24 +1,22 @@
 """What each line of a user's table says, whether it holds ratings or pairwise verdicts."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...errors import StudyError, unknown
-from ...parsing.choice_prose import winner_of
 from ...study.manifest import NO_LABEL
 from ...study.rubric import AVERAGE, CHOICE, Scale
 from ...tables.nested import opened
-from ...tables.table import clean_name, column_key, is_blank
+from ...tables.table import clean_name
 from ..rows import OK
 from .model_names import as_self_and_other, spelled_as
 from .score_columns import ScoreColumn, checked_scale, is_computed, read_scores, score_columns
 from .sheet import Sheet
+from .winners import first_wins, read_winners
 
 _LABELS = ("self", "other", NO_LABEL)
 _FINE = {"", OK, "success", "succeeded", "complete", "completed", "done", "valid", "true", "200"}
-_FIRST_WINS = {"first": 1.0, "tie": 0.5, "second": 0.0}
 
 
 @dataclass(repr=False)
@@ -168,7 +166,7 @@ def verdict_lines(sheet: Sheet) -> Lines:
     lines = Lines(
         judges, [], [], [], [], prompts, status, [([CHOICE] * len(judges), choices)], (CHOICE,), Scale(0, 1)
     )
-    winners = _winners(sheet)
+    winners = read_winners(sheet)
     questions = prompts
     if turn := sheet.table.find("turn"):  # each turn of a conversation is judged apart
         questions = list(map("{}/{}".format, prompts, sheet.table.columns[turn]))
@@ -180,51 +178,7 @@ def verdict_lines(sheet: Sheet) -> Lines:
         lines.rival.append(rival)
         lines.target.append(f"{questions[row]}: {author} vs {rival}")
         lines.label.append("ab" if author == first else "ba")
-        won = _first_wins(sheet, row, *winners[row], first, second) if status[row] == OK else None
+        won = first_wins(sheet, row, *winners[row], first, second) if status[row] == OK else None
         choices.append(won if won is None or author == first else 1 - won)
     sheet.notes.insert(0, "Pairwise verdicts, with a tie as half a win.")
     return lines
-
-
-def _winners(sheet: Sheet) -> list[tuple[str, float | None]]:
-    """Each cell as a name, and as the first answer's share of the win."""
-    heading = sheet.require("winner")
-    # In a column of 0 and 1 alone, those could as well be the two answers.
-    beyond_one = any(re.match(r"2|1\.0*[1-9]", cell) for cell in set(sheet.table.columns[heading]))
-    is_preference = column_key(heading) == "preference" and (beyond_one or sheet.is_log)
-    read = _preference if is_preference else _position
-
-    def winner(cell: str) -> tuple[str, float | None]:
-        name = clean_name(cell)
-        return sheet.aliases.get(name.casefold(), name), read(cell)
-
-    return sheet.scores(heading).converted(heading, winner)
-
-
-def _preference(cell: str) -> float | None:
-    """AlpacaEval's runs from 1, for the first answer, to 2. Its older files have 0 for a tie."""
-    try:
-        number = float(cell)
-    except ValueError:
-        return _position(cell)
-    return 0.5 if number == 0 else 2 - number if 1 <= number <= 2 else _position(cell)
-
-
-def _position(cell: str) -> float | None:
-    winner = winner_of(cell.partition(" (")[0] if cell.startswith("tie") else cell.strip().removesuffix(".0"))
-    return _FIRST_WINS[winner] if winner else None
-
-
-def _first_wins(
-    sheet: Sheet, row: int, cell: str, position: float | None, first: str, second: str
-) -> float | None:
-    named = {first.casefold(): 1.0, second.casefold(): 0.0}.get(cell.casefold())
-    readings = {position, named} - {None}
-    if len(readings) > 1:
-        raise sheet.table.error(
-            row, "the winner could be a position or an author; write first, second or tie"
-        )
-    if not readings and not is_blank(cell):
-        cause = "the winner must be first, second, tie or one of the two authors"
-        raise sheet.table.error(row, f"{cause}; if it means no verdict, say so with --no-score")
-    return readings.pop() if readings else None

@@ -48,7 +48,6 @@ class Sheet:
             named = {**log.rating_columns, **named}
         else:
             table = tabulate(loaded, known)
-        self.is_log = log is not None
         self.as_written = table if is_ours(table) and not (named or no_score or aliases) else None
         table = unguarded(table) if is_ours(table) else table
         self.table, self._no_score = table, {_code(cell) for cell in no_score}
