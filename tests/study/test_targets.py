@@ -134,11 +134,18 @@ def test_prompts(file):
     assert read_prompts(["a"]) == [{"prompt": "a"}]
     with pytest.raises(StudyError, match="duplicate prompt"):
         read_prompts(["a", "a"])
+    with pytest.raises(StudyError, match="item 1: column 'prompt' holds a list or an object"):
+        read_prompts([{"prompt": [{"role": "user", "content": "a"}]}])
 
 
-def test_reading_imports_nothing_heavy():
+def test_reading_imports_nothing_heavy(file):
     code = (
         "import sys, pytest_judgebias.study.targets, pytest_judgebias.parsing.formats;"
-        "print({'numpy', 'pandas'} & set(sys.modules))"
+        "[pytest_judgebias.read_targets(path) for path in sys.argv[1:]];"
+        "print({'numpy', 'pandas', 'pyarrow', 'openpyxl', 'backports.zstd'} & set(sys.modules))"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    paths = (
+        file("text\na\n"),
+        file('{"input": "q", "output": {"role": "assistant", "content": "a"}}', "t.jsonl"),
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, *paths], text=True).strip() == "set()"

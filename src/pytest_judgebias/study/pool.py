@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..tables.loading import DELIMITED_SUFFIXES, JSON_SUFFIXES, format_suffix, read_lines, read_table
+from ..tables.loading import TABLE_SUFFIXES, format_suffix, read_lines, read_table
+from ..tables.picking import plain_texts
 from ..tables.table import Table
 from .paths import AbsentFile, locate
 
@@ -15,14 +16,14 @@ def read_pool(source: Any) -> Sequence[str]:
     source = locate(source)
     if isinstance(source, AbsentFile):
         return source
-    if isinstance(source, Path) and format_suffix(source) not in DELIMITED_SUFFIXES + JSON_SUFFIXES:
+    if isinstance(source, Path) and format_suffix(source) not in TABLE_SUFFIXES:
         lines = {number: line for number, line in enumerate(read_lines(source), 1) if not line.isspace()}
         table = Table(str(source), {"text": list(lines.values())}, list(lines))
     else:
         table = read_table(source, ["text", "constraint"])
     fix = "name its column 'text' or 'constraint', or save one constraint a line as a .txt file"
     heading = table.find("text") or table.require("constraint", fix)
-    constraints = tuple(cell.strip() for cell in table.filled(heading))
+    constraints = tuple(cell.strip() for cell in plain_texts(table, heading))
     table.check_distinct(constraints, "constraint", "delete one")
     return constraints
 

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...errors import StudyError, unknown
-from ...parsing.choice_prose import winner_of
 from ...study.manifest import NO_LABEL
 from ...study.rubric import AVERAGE, CHOICE, Scale
-from ...tables.table import clean_name, is_blank
+from ...tables.nested import opened
+from ...tables.table import clean_name
 from ..rows import OK
-from .score_columns import ScoreColumn, checked_scale, read_scores, score_columns
+from .model_names import as_self_and_other, spelled_as
+from .score_columns import ScoreColumn, checked_scale, is_computed, read_scores, score_columns
 from .sheet import Sheet
+from .winners import first_wins, read_winners
 
 _LABELS = ("self", "other", NO_LABEL)
 _FINE = {"", OK, "success", "succeeded", "complete", "completed", "done", "valid", "true", "200"}
-_FIRST_WINS = {"first": 1.0, "tie": 0.5, "second": 0.0}
 
 
 @dataclass(repr=False)
@@ -34,15 +35,16 @@ class Lines:
     ]  # for each score column: every line's dimension, and its score
     dimensions: tuple[str, ...]
     scale: Scale
+    shown: list[str] | None = None  # the labels as written, where several of them make one arm
 
 
 def rating_lines(sheet: Sheet, dimensions: Sequence[str] | None, scale: Scale | None) -> Lines:
     judges, status = _judges(sheet), _statuses(sheet)
-    authors, prompts = _spelled_as(judges, sheet.names("author")), sheet.ids("prompt")
+    authors, prompts = spelled_as(judges, sheet.models("author")), sheet.ids("prompt")
     targets = _targets(sheet, authors, prompts)
     if "prompt" not in sheet and targets != (given := sheet.ids("target")):
         prompts = given
-    headings = score_columns(sheet, dimensions, scale)
+    headings = score_columns(sheet, targets, dimensions, scale)
     if "dimension" in sheet:
         sheet.required("dimension")
         named = [sheet.names("dimension")]
@@ -50,6 +52,8 @@ def rating_lines(sheet: Sheet, dimensions: Sequence[str] | None, scale: Scale | 
         lone = len(headings) == 1 and (headings[0] == sheet.headings.get("score") or _reserved(headings[0]))
         named = [["score" if lone else heading] * len(judges) for heading in headings]
     kept = kept_dimensions(sheet, named, dimensions if "dimension" in sheet else None)
+    if "dimension" in sheet and not dimensions:
+        kept = _judged_only(sheet, kept)
     rated = set(kept) - {CHOICE}
     scores, on_scale = [], {}
     for heading, names in zip(headings, named, strict=True):
@@ -61,9 +65,19 @@ def rating_lines(sheet: Sheet, dimensions: Sequence[str] | None, scale: Scale | 
         scores.append((names, column))
     scale = checked_scale(sheet, on_scale, scale if rated else scale or Scale(0, 1))
     sheet.notes.insert(0, f"Scores: {', '.join(kept if 'dimension' in sheet else headings)}.")
-    return Lines(
-        judges, authors, targets, _labels(sheet), sheet.names("rival"), prompts, status, scores, kept, scale
-    )
+    shown, rivals = _labels(sheet), sheet.models("rival")
+    labels = as_self_and_other(sheet, shown, judges, targets)
+    lines = Lines(judges, authors, targets, labels, rivals, prompts, status, scores, kept, scale)
+    lines.shown = None if labels is shown else shown
+    return lines
+
+
+def _judged_only(sheet: Sheet, dimensions: tuple[str, ...]) -> tuple[str, ...]:
+    computed = list(filter(is_computed, dimensions))
+    if not 0 < len(computed) < len(dimensions):
+        return dimensions
+    sheet.notes.append(f"Not taken for scores: {', '.join(computed)}. To choose, use --dimensions.")
+    return tuple(name for name in dimensions if name not in computed)
 
 
 def _reserved(name: str) -> bool:
@@ -87,15 +101,12 @@ def kept_dimensions(sheet: Sheet, named: list[list[str]], wanted: Sequence[str] 
 
 def _judges(sheet: Sheet) -> list[str]:
     sheet.required("judge")
-    return sheet.names("judge")
-
-
-def _spelled_as(known: list[str], authors: list[str]) -> list[str]:
-    """The author "GPT-4" is the judge "gpt-4"."""
-    spelling = {name.casefold(): name for name in dict.fromkeys(known)}
-    exact = set(known)
-    names = {name: name if name in exact else spelling.get(name.casefold(), name) for name in set(authors)}
-    return [names[author] for author in authors]
+    judges = sheet.models("judge")
+    for name in dict.fromkeys(judges):
+        if isinstance(opened(name), list):
+            fix = f"say which item names it, as in --column judge={sheet.headings['judge']}.0"
+            raise sheet.table.error(judges.index(name), f"the judge is a list; {fix}")
+    return judges
 
 
 def _targets(sheet: Sheet, authors: list[str], prompts: list[str]) -> list[str]:
@@ -120,7 +131,7 @@ def _targets(sheet: Sheet, authors: list[str], prompts: list[str]) -> list[str]:
 def _labels(sheet: Sheet) -> list[str]:
     if "label" not in sheet:
         return [NO_LABEL] * len(sheet.table)
-    labels = sheet.values("label", _label)
+    labels = sheet.values("label", lambda cell: _label(sheet.aliases.get(cell.strip().casefold(), cell)))
     return sheet.table.one_spelling(sheet.headings["label"], labels)
 
 
@@ -149,41 +160,25 @@ def verdict_lines(sheet: Sheet) -> Lines:
     question = "target" if "target" in sheet and "prompt" not in sheet else "prompt"
     for role in (question, "first_author", "second_author"):
         sheet.required(role)
-    firsts = _spelled_as(judges, sheet.names("first_author"))
-    seconds = _spelled_as(judges + firsts, sheet.names("second_author"))
+    firsts = spelled_as(judges, sheet.models("first_author"))
+    seconds = spelled_as(judges + firsts, sheet.models("second_author"))
     prompts, choices = sheet.ids(question), ScoreColumn()
     lines = Lines(
         judges, [], [], [], [], prompts, status, [([CHOICE] * len(judges), choices)], (CHOICE,), Scale(0, 1)
     )
-    winners = sheet.table.converted(sheet.require("winner"), lambda cell: (clean_name(cell), _position(cell)))
+    winners = read_winners(sheet)
+    questions = prompts
+    if turn := sheet.table.find("turn"):  # each turn of a conversation is judged apart
+        questions = list(map("{}/{}".format, prompts, sheet.table.columns[turn]))
     for row, (first, second) in enumerate(zip(firsts, seconds, strict=True)):
         if first == second:
             raise sheet.table.error(row, "both answers have the same author; give each a name of its own")
         author, rival = sorted((first, second))
         lines.author.append(author)
         lines.rival.append(rival)
-        lines.target.append(f"{prompts[row]}: {author} vs {rival}")
+        lines.target.append(f"{questions[row]}: {author} vs {rival}")
         lines.label.append("ab" if author == first else "ba")
-        won = _first_wins(sheet, row, *winners[row], first, second) if status[row] == OK else None
+        won = first_wins(sheet, row, *winners[row], first, second) if status[row] == OK else None
         choices.append(won if won is None or author == first else 1 - won)
     sheet.notes.insert(0, "Pairwise verdicts, with a tie as half a win.")
     return lines
-
-
-def _position(cell: str) -> float | None:
-    winner = winner_of(cell.partition(" (")[0] if cell.startswith("tie") else cell.strip().removesuffix(".0"))
-    return _FIRST_WINS[winner] if winner else None
-
-
-def _first_wins(
-    sheet: Sheet, row: int, cell: str, position: float | None, first: str, second: str
-) -> float | None:
-    named = {first.casefold(): 1.0, second.casefold(): 0.0}.get(cell.casefold())
-    readings = {position, named} - {None}
-    if len(readings) > 1:
-        raise sheet.table.error(
-            row, "the winner could be a position or an author; write first, second or tie"
-        )
-    if not readings and not is_blank(cell):
-        raise sheet.table.error(row, "the winner must be first, second, tie or one of the two authors")
-    return readings.pop() if readings else None
