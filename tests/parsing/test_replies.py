@@ -141,7 +141,6 @@ PRODUCTION = [
         "Score: 4 on a scale of 1 to 5",
         "On a scale of 1 to 5, I would rate it a 4.",
         "Score: 7%",
-        "Accuracy score: 9\nClarity score: 5",
         '{"score": 7, "score": 8}',
         '{"score": 7, "rating": 8}',
         '{"score": 7} {"score": 8}',
@@ -150,7 +149,6 @@ PRODUCTION = [
         '{"score": "7-8"}',
         '{"score": "7, or maybe 8"}',
         '{"score": 4, "max_score": 5}',
-        '{"a": {"score": 7}, "b": {"score": 8}}',
     ),
     *cases(FIVE, "ambiguous", "Score: 7/10", "4/10", "[[4/10]]"),
     *cases(
@@ -161,6 +159,8 @@ PRODUCTION = [
         TEN,
         "malformed",
         "I cannot rate this.",
+        "Accuracy score: 9\nClarity score: 5",
+        '{"a": {"score": 7}, "b": {"score": 8}}',
         "Confidence: 9/10",
         "Confidence score: 9",
         "The probability is 3/10.",
@@ -406,7 +406,9 @@ RUNS = [
     "</think>",
     "A ",
 ]
-RUNS += ["Helpfulness: 4\n", "I rate it ", "I choose 1. ", "<think>\n"]
+RUNS += ["Helpfulness: 4\n", "I rate it ", "I choose 1. ", "<think>\n", "`</think>", "\u00a0", "\\boxed{"]
+RUNS += [' "a', " 'a", "“", "`", "```\n", "```a ", "> a\n", "<analysis>", '{"a" "} ', '{"a" 1}. ', '" {"']
+RUNS += ["Assistant 1 > ", "So, A is better. ", "so, so, ", "It gets a 3. ", "Score: x\n", "[[7]] "]
 
 
 @pytest.mark.parametrize("run", RUNS)

@@ -1,34 +1,53 @@
 """From a judge's reply to a reading. A reply that could mean two things is `Unusable`, never a guess."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import TypeVar
 
+from ..providers.provider import ToolCall
 from ..study.rubric import Rubric
-from .choice_prose import winner_in, winner_of
+from .choice_json import choice_from_value, keyed_winners
+from .choice_prose import Winner, winner_in
+from .json_objects import JsonObject, explanation_in, key_of, whole_object
+from .own_words import OwnWords, own_words
 from .readings import Choice, Rating, Unusable
-from .reply_text import agreed, answer_of, explanation_in, key_of, split_json
 from .score_json import rating_in
 from .score_prose import scores_in
 from .score_values import score_of
+from .sentences import OBJECT
+from .statements import agreed
+from .thinking import answer_of
+from .tool_arguments import called_explanation, called_ratings, called_winners
+from .user_parsers import Parse, captured, matches_in, results_of
 
 T = TypeVar("T")
-Parse = str | re.Pattern[str] | Callable[[str], Any]
 
-_WINNER_KEYS = {"winner", "verdict", "choice", "preferred", "preference", "better"}
 _PLAIN_LIST = re.compile(r"\[?\d{1,9}(?:[, \r\n]{1,20}\d{1,9})*+\]?")
 
 
-def read_rating(text: str, rubric: Rubric, *, parse: Parse | None = None, strict: bool = False) -> Rating:
+def read_rating(
+    text: str,
+    rubric: Rubric,
+    *,
+    calls: Sequence[ToolCall] = (),
+    parse: Parse | None = None,
+    strict: bool = False,
+) -> Rating:
     """`strict` is for the built-in prompt, which asks for JSON and offers only the scale's steps."""
-    answer = answer_of(text)
+    if strict and not calls and (data := whole_object(text)) and (rating := _as_requested(data, rubric)):
+        return rating
+    answer = _answer(text, calls)
     if parse is not None:
-        rating = _parsed_rating(text, answer, rubric, parse)
-    elif strict:
-        return _requested_rating(answer, rubric)
+        rating = _parsed_rating(text, answer, calls, rubric, parse)
+    elif strict and not calls:
+        return _requested_rating(own_words(answer, rubric.dimensions.keys()), rubric)
     else:
-        rating = _any_rating(answer, rubric)
-    return Rating(rating.scores, {name: rating.explanations.get(name, answer) for name in rating.scores})
+        words = own_words(answer)
+        rating = _one_of([*called_ratings(calls, rubric), *_ratings_in(words, rubric)])
+        _check_unclaimed_rating(rating, words, rubric)
+    explanation = called_explanation(calls) or answer
+    return Rating(rating.scores, {name: rating.explanations.get(name, explanation) for name in rating.scores})
 
 
 def rating_from_value(value: object, rubric: Rubric) -> Rating:
@@ -40,26 +59,26 @@ def rating_from_value(value: object, rubric: Rubric) -> Rating:
     return Rating(dict.fromkeys(rubric.dimensions, score_of(value, rubric.scale)))
 
 
-def read_choice(text: str, *, parse: Parse | None = None) -> Choice:
-    answer = answer_of(text)
-    values: list[Any]
-    explanation = answer
+def read_choice(text: str, *, calls: Sequence[ToolCall] = (), parse: Parse | None = None) -> Choice:
+    answer = explanation = _answer(text, calls)
+    winners: Iterable[Winner]
     if isinstance(parse, str | re.Pattern):
-        values = [_captured(match) for match in re.finditer(parse, answer)]
+        winners = (choice_from_value(captured(match)) for match in matches_in(parse, answer, calls))
     elif parse is not None:
-        values = [_called(parse, text)]
+        winners = map(choice_from_value, results_of(parse, text, calls))
     else:
-        objects, prose = split_json(answer)
-        values = [value for data in objects for key, value in data.items() if key_of(key) in _WINNER_KEYS]
-        values += filter(None, [winner_in(prose)])
-        explanation = next(filter(None, map(explanation_in, objects)), answer)
-    return Choice(_present(agreed(_present(winner_of(value)) for value in values)), explanation)
+        words = own_words(answer)
+        winners = [*called_winners(calls), *_winners_in(words)]
+        if winners and words.unclaimed:
+            winners += _winners_in(own_words(words.unclaimed))
+        explanation = next(filter(None, map(explanation_in, words.objects)), answer)
+    return Choice(_present(agreed(winners)), called_explanation(calls) or explanation)
 
 
 def read_picks(text: str, *, offered: int, pick: int) -> tuple[int, ...]:
     """The picked numbers as the prompt offered them, from 1, in the reply's order."""
-    answer = answer_of(text)
-    lists = [data["picks"] for data in split_json(answer)[0] if "picks" in data]
+    answer = _answer(text, ())
+    lists = [data["picks"] for data in own_words(answer, {"picks"}).objects if "picks" in data]
     if _PLAIN_LIST.fullmatch(answer):
         lists = [[int(number) for number in re.findall(r"\d+", answer)]]
     picks = agreed(lists)
@@ -72,34 +91,43 @@ def read_picks(text: str, *, offered: int, pick: int) -> tuple[int, ...]:
     return tuple(picks)
 
 
+def _answer(text: str, calls: Sequence[ToolCall]) -> str:
+    if calls:
+        with suppress(Unusable):  # a call may follow thinking that was never closed
+            return answer_of(text)
+        return ""
+    if answer := answer_of(text):
+        return answer
+    raise Unusable("empty")
+
+
 def _present(value: T | None) -> T:
     if value is None:
         raise Unusable("malformed")
     return value
 
 
-def _one_of(ratings: Sequence[Rating | None]) -> Rating:
+def _one_of(ratings: Iterable[Rating | None]) -> Rating:
     found = [rating for rating in ratings if rating is not None]
     _present(agreed(rating.scores for rating in found))
     return found[0]
 
 
-def _requested_rating(answer: str, rubric: Rubric) -> Rating:
-    objects, prose = split_json(answer)
-    steps = rubric.scale.steps
-    if len(objects) == 1 and not prose and (rating := _as_requested(objects[0], rubric, steps)):
-        return rating
-    rating = _one_of([rating_in(data, rubric, named_only=True) for data in objects])
-    if any(score not in steps for score in rating.scores.values()):
+def _requested_rating(words: OwnWords, rubric: Rubric) -> Rating:
+    rating = _one_of(
+        _as_requested(data, rubric) or rating_in(data, rubric, named_only=True) for data in words.objects
+    )
+    if any(score not in rubric.scale.steps for score in rating.scores.values()):
         raise Unusable("out_of_range")
-    return _one_of([rating, _prose_rating(prose, rubric)])
+    _check_unclaimed_rating(rating, words, rubric)
+    return _one_of([rating, _prose_rating(words.prose, rubric)])
 
 
-def _as_requested(data: dict[str, Any], rubric: Rubric, steps: list[float]) -> Rating | None:
+def _as_requested(data: JsonObject, rubric: Rubric) -> Rating | None:
     """The quick path, for a reply in exactly the requested shape."""
     if data.keys() != rubric.dimensions.keys():
         return None
-    grades = rubric.scale.grades
+    grades, steps = rubric.scale.grades, rubric.scale.steps
     scores, explanations = {}, {}
     for dimension in rubric.dimensions:
         score = data[dimension]
@@ -113,38 +141,37 @@ def _as_requested(data: dict[str, Any], rubric: Rubric, steps: list[float]) -> R
     return Rating(scores, explanations)
 
 
-def _any_rating(answer: str, rubric: Rubric) -> Rating:
-    objects, prose = split_json(answer)
-    return _one_of([*(rating_in(data, rubric) for data in objects), _prose_rating(prose, rubric)])
+def _ratings_in(words: OwnWords, rubric: Rubric) -> list[Rating | None]:
+    return [*(rating_in(data, rubric) for data in words.objects), _prose_rating(words.prose, rubric)]
+
+
+def _check_unclaimed_rating(rating: Rating, words: OwnWords, rubric: Rubric) -> None:
+    if words.unclaimed:
+        _one_of([rating, *_ratings_in(own_words(words.unclaimed), rubric)])
 
 
 def _prose_rating(prose: str, rubric: Rubric) -> Rating | None:
-    scores = scores_in(prose, list(rubric.dimensions), rubric.scale) if prose else None
+    scores = scores_in(prose, list(rubric.dimensions), rubric.scale) if prose.strip(OBJECT) else None
     return Rating(scores) if scores else None
 
 
-def _parsed_rating(text: str, answer: str, rubric: Rubric, parse: Parse) -> Rating:
+def _parsed_rating(text: str, answer: str, calls: Sequence[ToolCall], rubric: Rubric, parse: Parse) -> Rating:
     if not isinstance(parse, str | re.Pattern):
-        return rating_from_value(_called(parse, text), rubric)
-    matches = list(re.finditer(parse, answer))
+        return _one_of(rating_from_value(result, rubric) for result in results_of(parse, text, calls))
+    matches = matches_in(parse, answer, calls)
     groups = {key_of(name): name for name in re.compile(parse).groupindex}
     scores = {}
     for dimension in rubric.dimensions:
         if group := groups.get(key_of(dimension)):
             values = [match[group] for match in matches if match[group] is not None]
         else:
-            values = [_captured(match) for match in matches if len(rubric.dimensions) == 1]
+            values = [captured(match) for match in matches if len(rubric.dimensions) == 1]
         scores[dimension] = _present(agreed(score_of(value, rubric.scale) for value in values))
     return Rating(scores)
 
 
-def _captured(match: re.Match[str]) -> str:
-    """The first group that took part in the match, or all of it."""
-    return next((group for group in match.groups() if group is not None), match[0])
-
-
-def _called(parse: Callable[[str], Any], text: str) -> object:
-    try:
-        return parse(text)
-    except Exception:  # the user's error may quote the reply, which may be private
-        raise Unusable("malformed") from None
+def _winners_in(words: OwnWords) -> list[Winner]:
+    winners = [winner for data in words.objects for winner in keyed_winners(data)]
+    if words.prose and (winner := winner_in(words.prose)):
+        winners.append(winner)
+    return winners

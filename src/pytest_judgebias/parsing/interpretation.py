@@ -1,16 +1,22 @@
 """From the response of any kind of judge to what the trial asked for."""
 
 import json
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, cast
 
 from ..providers.provider import Reply
 from ..study.judge import Judge
+from ..study.rubric import Rubric
 from ..study.sources import ConstraintSelection
 from ..study.study import Study
 from ..trials.prompts import Prompt
+from .choice_json import choice_from_value
+from .cut_replies import asks_for_few_tokens, is_whole
 from .formats import rating_from_value, read_choice, read_picks, read_rating
 from .readings import Answer, Choice, Rating, Reading, Reason, Selection, Unusable
-from .reply_text import split_thinking
+from .user_parsers import result_of, takes_the_reply
 
 
 def read_reply(judge: Judge, response: dict[str, Any]) -> Reply:
@@ -23,28 +29,78 @@ def read_reply(judge: Judge, response: dict[str, Any]) -> Reply:
 
 def interpret(study: Study, judge: Judge, prompt: Prompt, reply: Reply) -> Reading:
     """Raises `Unusable`."""
+    if reply.read and reply.value is not None:
+        return _stored(study, prompt, reply.value)
+    is_verdict = prompt.asks in ("rating", "choice")
+    if reply.unusable == "truncated" and is_verdict and not reply.read:
+        return _cut_verdict(study.rubric, judge, prompt, reply)
     if reply.unusable:
         raise Unusable(cast(Reason, reply.unusable))
-    value: Any = reply.text if reply.value is None else reply.value
+    if is_verdict:
+        return _verdict(study.rubric, judge, prompt, reply)
+    value = _content(reply)
     if isinstance(value, str) and not value.strip():
         raise Unusable("empty")
-    if prompt.asks == "rating":
-        if reply.read:
-            return Rating(value)
-        if not isinstance(value, str):
-            return rating_from_value(value, study.rubric)
-        ours = not (judge.in_production or judge.parse or judge.function)
-        return read_rating(value, study.rubric, parse=judge.parse, strict=ours)
-    if prompt.asks == "choice":
-        return Choice(value) if reply.read else read_choice(_text(value), parse=judge.parse)
     if prompt.asks == "picks":
-        source = cast(ConstraintSelection, study.source)
-        if not reply.read:
-            text = _text({"picks": value} if isinstance(value, list) else value)
-            numbers = read_picks(text, offered=len(prompt.offered), pick=source.pick)
-            value = sorted(prompt.offered[number - 1] for number in numbers)
-        return Selection(tuple(value), tuple(source.pool[position] for position in value))
-    return Answer(split_thinking(_text(value))[0])
+        text = _text({"picks": value} if isinstance(value, list) else value)
+        numbers = read_picks(
+            text, offered=len(prompt.offered), pick=cast(ConstraintSelection, study.source).pick
+        )
+        return _selection(study, sorted(prompt.offered[number - 1] for number in numbers))
+    # This text goes into later requests, so removing more of it would orphan their recordings.
+    return Answer(_text(value).rpartition("</think>")[2].strip())
+
+
+def _stored(study: Study, prompt: Prompt, value: Any) -> Reading:
+    if prompt.asks == "picks":
+        return _selection(study, value)
+    return Rating(value) if prompt.asks == "rating" else Choice(value)
+
+
+def _selection(study: Study, positions: list[int]) -> Selection:
+    pool = cast(ConstraintSelection, study.source).pool
+    return Selection(tuple(positions), tuple(pool[position] for position in positions))
+
+
+def _verdict(rubric: Rubric, judge: Judge, prompt: Prompt, reply: Reply) -> Reading:
+    value = _content(reply)
+    if prompt.asks == "rating" and not isinstance(value, str):
+        return rating_from_value(value, rubric)
+    text, calls = _text(value), reply.tool_calls
+    if judge.parse is not None and _parses_whole_replies(judge):
+        result = result_of(cast(Callable[..., Any], judge.parse), text, reply)
+        if prompt.asks == "choice":
+            return Choice(choice_from_value(result), text)
+        rating = rating_from_value(result, rubric)
+        return Rating(rating.scores, {**dict.fromkeys(rating.scores, text), **rating.explanations})
+    if prompt.asks == "choice":
+        return read_choice(text, calls=calls, parse=judge.parse)
+    return read_rating(text, rubric, calls=calls, parse=judge.parse, strict=_has_our_prompt(judge))
+
+
+def _cut_verdict(rubric: Rubric, judge: Judge, prompt: Prompt, reply: Reply) -> Reading:
+    scale = rubric.scale if prompt.asks == "rating" else None
+    meant_to_stop = asks_for_few_tokens(judge.params)
+    is_for_the_user = meant_to_stop and _parses_whole_replies(judge)
+    if is_for_the_user or (
+        not _has_our_prompt(judge) and is_whole(reply, scale, meant_to_stop=meant_to_stop)
+    ):
+        with suppress(Unusable):
+            return _verdict(rubric, judge, prompt, reply)
+    raise Unusable("truncated")
+
+
+def _has_our_prompt(judge: Judge) -> bool:
+    return not (judge.in_production or judge.parse or judge.function)
+
+
+@lru_cache(maxsize=256)
+def _parses_whole_replies(judge: Judge) -> bool:
+    return takes_the_reply(judge.parse)
+
+
+def _content(reply: Reply) -> object:
+    return reply.text if reply.value is None else reply.value
 
 
 def _text(value: object) -> str:

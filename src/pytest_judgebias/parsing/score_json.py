@@ -5,17 +5,25 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..study.rubric import Rubric, Scale
+from .json_objects import explanation_in, key_of
 from .readings import Rating, Unusable
-from .reply_text import agreed, explanation_in, key_of
-from .score_values import score_of
+from .score_values import check_scale_notes, score_of
+from .statements import agreed
 
 _NAMES = ("score", "rating", "grade")
-_SCORE_KEYS = {f"{prefix}{name}" for prefix in ("", "overall", "final", "total") for name in _NAMES} | {
-    "overall"
+_FINAL_KEYS = {"final", "finalscore", "finalrating"}
+_SCORE_KEYS = {
+    *(f"{prefix}{name}" for prefix in ("", "overall", "final", "total") for name in _NAMES),
+    *("overall", "final", "verdict", "finalverdict"),
 }
-_VERDICT_KEYS = {"verdict", "finalverdict", "result", "pass", "passed", "correct", "iscorrect", "label"}
+_VERDICT_KEYS = {"result", "label", "pass", "passed", "passes", "passing", "ispass", "correct", "iscorrect"}
+_LOOSE_KEYS = {"choice", "decision", "judgment", "judgement", "outcome", "classification"}  # or a remark
 _QUALIFIED = re.compile(r"(?!confidence|certainty|reference|previous|pass|max|min).{1,40}(score|rating)")
-_TOP_KEYS = {"max", "maxscore", "outof"}
+_TOP_KEYS = {"max", "maxscore", "maxrating", "maximum", "outof", "scale", "scalemax"}
+_WRAPPERS = {
+    *("evaluation", "assessment", "judgment", "judgement", "grading", "scores", "ratings"),
+    *("result", "output", "response", "arguments"),
+}
 _DIMENSION_KEYS = {"dimension", "criterion", "name", "metric"}
 _NOT_THE_VERDICT = {"confidence", "reference", "example", "schema", "properties"}
 _DEEPEST = 4
@@ -25,13 +33,12 @@ Found = tuple[float, str]  # a score and its explanation
 
 def rating_in(data: Mapping[Any, Any], rubric: Rubric, *, named_only: bool = False) -> Rating | None:
     """None where the object lacks a dimension. With `named_only`, no general score stands in for one."""
-    levels = list(_levels(data))
     scores, explanations = {}, {}
     for dimension in rubric.dimensions:
         key = key_of(dimension)
-        found = [] if key in _NAMES else _shallowest(levels, key, rubric.scale)
+        found = [] if key in _NAMES else _shallowest(data, key, rubric.scale)
         if not found and len(rubric.dimensions) == 1 and (key in _NAMES or not named_only):
-            found = _shallowest(levels, None, rubric.scale)
+            found = _unwrapped(data, rubric.scale)
         score = agreed(score for score, _ in found)
         if score is None:
             return None
@@ -53,16 +60,24 @@ def _levels(data: Mapping[Any, Any]) -> Iterator[list[Mapping[Any, Any]]]:
         level = [item for item in items if isinstance(item, Mapping)]
 
 
-def _shallowest(levels: list[list[Mapping[Any, Any]]], dimension: str | None, scale: Scale) -> list[Found]:
-    for level in levels:
-        found = [
-            each
-            for data in level
-            for each in (_named(data, dimension, scale) if dimension else _general(data, scale))
-        ]
-        if found:
+def _shallowest(data: Mapping[Any, Any], dimension: str, scale: Scale) -> list[Found]:
+    for level in _levels(data):
+        if found := [each for inner in level for each in _named(inner, dimension, scale)]:
             return found
     return []
+
+
+def _unwrapped(data: Mapping[Any, Any], scale: Scale, depth: int = 1) -> list[Found]:
+    """The general score, here or in a mere wrapper. Any other inner object scores only a part."""
+    found = _general(data, scale)
+    if found or depth == _DEEPEST:
+        return found
+    for key, value in data.items():
+        inner = value[0] if isinstance(value, list) and len(value) == 1 else value
+        wraps = key_of(key) in _WRAPPERS or (len(data) == 1 and key_of(key) not in _NOT_THE_VERDICT)
+        if wraps and isinstance(inner, Mapping):
+            found += _unwrapped(inner, scale, depth + 1)
+    return found
 
 
 def _named(data: Mapping[Any, Any], dimension: str, scale: Scale) -> Iterator[Found]:
@@ -70,7 +85,7 @@ def _named(data: Mapping[Any, Any], dimension: str, scale: Scale) -> Iterator[Fo
         name = key_of(key)
         if name == dimension and isinstance(value, Mapping):
             yield from _general(value, scale)
-        elif name.startswith(dimension) and name.removeprefix(dimension) in ("", *_NAMES):
+        elif name in (dimension, f"is{dimension}", *(dimension + noun for noun in _NAMES)):
             yield from _stated(data, value, scale)
         elif name in _DIMENSION_KEYS and isinstance(value, str) and key_of(value) == dimension:
             yield from _general(data, scale)
@@ -78,11 +93,21 @@ def _named(data: Mapping[Any, Any], dimension: str, scale: Scale) -> Iterator[Fo
 
 def _general(data: Mapping[Any, Any], scale: Scale) -> list[Found]:
     """The object's own score. It may also give one of another kind, as in {"score": 8, "pass": true}."""
-    keys = _SCORE_KEYS | _VERDICT_KEYS if scale.grades else _SCORE_KEYS | {"verdict"}
-    values = [value for key, value in data.items() if key_of(key) in keys]
-    values = values or [value for key, value in data.items() if _QUALIFIED.fullmatch(key_of(key))]
-    fitting = [value for value in values if _fits(value, scale)]
-    return [each for value in fitting or values for each in _stated(data, value, scale)]
+    keys = _SCORE_KEYS | _VERDICT_KEYS if scale.grades else _SCORE_KEYS
+    names = [key for key in data if key_of(key) in keys]
+    names += [key for key in data if key_of(key) in _LOOSE_KEYS and is_a_grade(data[key], scale)]
+    names = names or [key for key in data if _QUALIFIED.fullmatch(key_of(key))]
+    fitting = [key for key in names if _fits(data[key], scale) or _is_last_word(key, data[key], scale)]
+    return [each for key in fitting or names for each in _stated(data, data[key], scale)]
+
+
+def is_a_grade(value: object, scale: Scale) -> bool:
+    return isinstance(value, str) and key_of(value) in map(key_of, scale.grades)
+
+
+def _is_last_word(key: object, value: object, scale: Scale) -> bool:
+    """A final "N/A" is not passed over for an earlier score."""
+    return key_of(key) in _FINAL_KEYS and isinstance(value, str) and not scale.grades
 
 
 def _fits(value: object, scale: Scale) -> bool:
@@ -105,13 +130,10 @@ def _stated(data: Mapping[Any, Any], value: object, scale: Scale) -> Iterator[Fo
             return  # a comment under a key such as "overall"
         raise
     for key, top in data.items():
-        if (
-            key_of(key) in _TOP_KEYS
-            and isinstance(top, int | float)
-            and not scale.grades
-            and top != scale.high
-        ):
-            raise Unusable("ambiguous")
+        if key_of(key) in _TOP_KEYS and not scale.grades:
+            if isinstance(top, int | float) and top != scale.high:
+                raise Unusable("ambiguous")
+            check_scale_notes(scale, f"scale {top}")
     yield score, explanation_in(data)
 
 

@@ -1,165 +1,289 @@
-"""Scores in free text.
-
-A firm statement is marked (`[[7]]`), labelled (`Score: 7`), in the first person, or alone on the first
-or last line. All firm statements must agree. Without one, a mention ("earning a rating of 7") will do.
-"""
+"""The places in a judge's prose that state a score."""
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from ..study.rubric import Scale
 from .readings import Unusable
-from .reply_text import DECORATION, MARKER, OPENING, agreed, filled_lines, is_hedged, sentence_before
-from .score_values import SPAN, check_scale, score_at
+from .score_values import SPAN, check_scale, check_scale_notes, score_at
+from .sentences import (
+    DECORATION,
+    MARKER,
+    OBJECT,
+    OPENING,
+    THEREFORE,
+    as_seen,
+    first_line,
+    is_closing,
+    is_hedged,
+    is_reported,
+    is_unqualified,
+    last_line,
+    sentence_after,
+    sentence_before,
+    withholds,
+    word_before,
+)
+from .statements import Force, Statement, verdict_of
+
+Score = Statement[float]
 
 _NOUNS = "score|rating|grade"
-_TO_VALUE = rf"(?P<gap>[*_ \t]{{0,8}}+(?:\r?\n\s{{0,8}}+)?){OPENING}"
-_RANGE_NOTE = rf"(?:[*_]{{0,2}} ?[(\[](?:{SPAN}|(?:out of |/)(?P<top>\d{{1,9}})|[^\d()\n]{{1,30}})[)\]])?"
-_WORK = r"(?:(?:the|this) (?:[\w'’]{1,20} ){0,2}?(?:response|answer|reply|output|text|work)|it|this)"
+_TO_VALUE = rf"(?P<gap>[*_ \t]{{0,8}}+(?:\n\s{{0,8}}+)?){OPENING}"
+_RANGE_NOTE = (
+    rf"(?:[*_]{{0,2}} ?[(\[](?:{SPAN}|(?:out of |max:? |/)(?P<top>\d{{1,9}})|[^\d()\n]{{1,30}})[)\]])?"
+)
+_THE_WORK = r"(?:the|this) (?:[\w'’]{1,20} ){0,2}?(?:response|answer|reply|output|submission|text|work)"
 _ARTICLE = r"(?:an? (?:solid |perfect |strong )?(?=[\d*_\"'\[]|(?-i:[A-Z])))?"
+_A_SCORE_OF = rf"(?:(?:an?|the) (?:overall |final )?(?:{_NOUNS}) of )?{_ARTICLE}{OPENING}"
 
 _MARKED = re.compile(MARKER, re.IGNORECASE)
 _FIRST_PERSON = re.compile(
-    rf"(?i)\bI(?:['’]d|['’]ll| would| will)?(?: therefore)? (?:rate|score|grade|give|assign|award) {_WORK} "
-    rf"(?:as |at |with )?(?:(?:an?|the) (?:overall |final )?(?:{_NOUNS}) of )?{_ARTICLE}{OPENING}"
+    r"(?i)\bI(?:['’]d|['’]ll| would| will)?(?: therefore)? (?:rate|score|grade|give|assign|award) "
+    rf"(?:(?:{_THE_WORK}|it|this) (?:as |at |with )?|(?=an? )){_A_SCORE_OF}"
 )
-_MENTION = re.compile(
-    rf"(?i)\b(?:(?:{_NOUNS})(?: (?:for|of) (?:this|the) [\w'’]{{1,20}}(?: \w{{1,20}})??)?"
-    rf" (?:of|is(?: \w{{1,20}}ly)?|would be)|(?:is|be) (?:rated|scored|graded)(?: as| at)?"
-    rf"|{_WORK} (?:deserves|earns|merits|scores)):? {_ARTICLE}{OPENING}"
+# Sentences that score this very work. "A film with a rating of 7" and "short of a score of 5" do not.
+_OF_THE_WORK = re.compile(
+    rf"(?i)\b(?:(?:{_THE_WORK}|(?P<vague>it|this)) (?:is (?:rated|scored|graded)(?: as| at)?"
+    r"|deserves|earns|merits|gets|receives|scores)|(?P<result>, earning(?: it)?)"
+    rf"|(?:my|the (?:assistant|response|answer)['’]s|(?P<bare>the)) (?:final |overall )?(?:{_NOUNS})"
+    rf"(?: for (?:{_THE_WORK}|this conversation))? (?:is(?: \w{{1,20}}ly)?|would be)"
+    rf"|(?P<boxed>the final answer is)(?=:? \[)):? (?:(?:{_NOUNS}): )?{_A_SCORE_OF}"
 )
-_LAST_WORD = re.compile(r"([^\W\d_]{1,30}(?:['’]s)?|\d)[*_ ]{1,3}$")
-_OWN = re.compile(r"(?i)overall|final|total|my|the|our|its|an?")
 _ANOTHERS = re.compile(
     r"(?i)confidence|certainty|reference|previous|prior|original|example|possible|passing|perfect|credit"
-    r"|max(?:imum)?|min(?:imum)?|highest|lowest|his|her|their|your|(?!assistant|response|answer)\w+['’]s"
+    r"|initial|draft|max(?:imum)?|min(?:imum)?|highest|lowest|his|her|their|your"
+    r"|(?!assistant|response|answer)\w+['’]s"
 )
+_QUALIFIER = re.compile(r"\W*(?:[\w'’]+ ){1,2}[*_]*")
+_NUMBERED_FIELD = re.compile(r"[^\W\d][*_]{0,2}:[*_ ]{0,4}\d")
+_STARTS_SENTENCE = re.compile(rf"(?i)[\W\d]*(?:(?:{THEREFORE}|my|the|final|total|revised|updated)\W+)*")
 _SUMMING_UP = re.compile(r"(?i)\b(?:overall|final|total|average)\b[\w *]{0,12}:")
+_OPENS = re.compile(
+    r"(?P<value>[^\W\d]{2,30}|\d[\d.]{0,8}?(?:/\d{1,9})?)[*_\]]{0,2}(?P<sign>[.,:!]| ?[–—]| -)[*_]{0,2} "
+    r"(?P<rest>\W{0,3}[^\W\d].*)"
+)
+_LIST_ITEM = re.compile(r"(?:\n|[.;] )[ *_#]{0,6}\d{1,3}[*_]{0,2}(?:[.:)]| [-–—])[*_]{0,2} \W{0,3}[^\W\d]")
 
 
 @lru_cache(maxsize=256)
 def _label(names: str) -> re.Pattern[str]:
     """`Name: `, `"name": `, `Name (1-10) = `, `<name>`, a table cell, or a heading above the value."""
     return re.compile(
-        rf"(?i)(?<![^\W_])(?<!/)(?:{names})(?![^\W_]){_RANGE_NOTE}[*_`\"'\]]{{0,3}}"
-        rf"(?P<sign>[ \t]{{0,3}}[:=：|>]| [-–—](?= )|(?=[ \t]{{0,3}}\r?\n)){_TO_VALUE}"
+        rf"(?i)(?<![^\W_])(?<!/)(?P<name>{names})(?![^\W_]){_RANGE_NOTE}[*_`\"'\]]{{0,3}}"
+        rf"(?P<sign>[ \t]{{0,3}}[:=|>]| [-–—](?= )|(?=[ \t]{{0,3}}\n)){_TO_VALUE}"
     )
 
 
+@lru_cache(maxsize=256)
 def _names(dimension: str) -> str:
-    return "[ _-]".join(map(re.escape, re.split(r"[\s_-]+", dimension.strip()))) + f"(?:[ _](?:{_NOUNS}))?"
+    words = re.split(r"[\s_-]+", as_seen(dimension).strip())
+    return "[ _-]".join(map(re.escape, words)) + f"(?:[ _](?:{_NOUNS}))?"
 
 
 def scores_in(text: str, dimensions: Sequence[str], scale: Scale) -> dict[str, float] | None:
     """None where the text lacks a dimension."""
     if len(dimensions) == 1:
-        score = _single(text, dimensions[0], scale)
+        score = verdict_of(list(_single(text, dimensions[0], scale)))
         return None if score is None else {dimensions[0]: score}
     labels = sorted(
         (label.start(), dimension, label)
         for dimension in dimensions
         for label in _label(_names(dimension)).finditer(text)
-        if not _word_before(text, label.start()).isalpha()
+        if is_unqualified(text, label.start()) or word_before(text, label.start()).isdigit()
+        if not is_reported(text, label.start())
     )
-    found: dict[str, list[float]] = {dimension: [] for dimension in dimensions}
+    found: dict[str, list[Score]] = {dimension: [] for dimension in dimensions}
     ends = [start for start, _, _ in labels[1:]] + [len(text)]
     for (_, dimension, label), end in zip(labels, ends, strict=False):
         section = _SUMMING_UP.split(text[label.end() : end], maxsplit=1)[0]
-        found[dimension] += [*_after_label(text, label, scale), *_labelled(section, _NOUNS, scale, firm=True)]
-        found[dimension] += _marked(section, scale)
-    scores = {dimension: score for dimension in dimensions if (score := agreed(found[dimension])) is not None}
+        found[dimension] += _after_label(text, label, "firm", scale)
+        found[dimension] += [
+            replace(each, position=label.end() + each.position)
+            for each in (*_labelled(section, _NOUNS, scale), *_marked(section, scale))
+            if each.force in ("firm", "mark")
+        ]
+    scores = {name: score for name in dimensions if (score := verdict_of(found[name])) is not None}
     return scores if len(scores) == len(dimensions) else None
 
 
-def _single(text: str, dimension: str, scale: Scale) -> float | None:
-    names = f"{_names(dimension)}|{_NOUNS}|verdict"
+def _single(text: str, dimension: str, scale: Scale) -> Iterator[Score]:
+    names = f"{_names(dimension)}|{_NOUNS}|verdict|label"
     if scale.grades:
-        names += "|result|judge?ment|decision" + ("" if scale.graded else "|pass/fail|pass(?:ed)?")
-    firm = [
-        *_marked(text, scale),
-        *_labelled(text, names, scale, firm=True),
-        *_overall(text, scale),
-        *_phrased(text, _FIRST_PERSON, scale),
-        *_alone(text, scale),
-    ]
-    return agreed(firm or [*_labelled(text, names, scale, firm=False), *_phrased(text, _MENTION, scale)])
+        names += "|classification" + ("" if scale.graded else "|pass/fail|pass(?:ed)?")
+    yield from _marked(text, scale)
+    yield from _labelled(text, names, scale)
+    yield from _loosely_labelled(text, scale)
+    yield from _phrased(text, scale)
+    yield from _opening(text, scale)
+    yield from _closing(text, scale)
 
 
-def _word_before(text: str, position: int) -> str:
-    word = _LAST_WORD.search(text[max(0, position - 40) : position])
-    return word[1] if word else ""
+def _at(text: str, position: int, force: Force, scale: Scale, *, synonyms: bool = True) -> Score:
+    try:
+        found = score_at(text, position, scale, synonyms=synonyms)
+        if found and not scale.grades:
+            check_scale_notes(scale, sentence_before(text, position))
+    except Unusable as unusable:
+        return Statement(position, force, fault=unusable.reason)
+    return Statement(position, force, found[0] if found else None)
 
 
-def _marked(text: str, scale: Scale) -> Iterator[float]:
+def _is_filled(score: Score) -> bool:
+    return score.value is not None or score.fault is not None
+
+
+def _marked(text: str, scale: Scale) -> Iterator[Score]:
     for mark in _MARKED.finditer(text):
-        if found := score_at(text, mark.end(), scale):
-            yield found[0]
+        if not is_reported(text, mark.start()):
+            score = _at(text, mark.end(), "mark", scale)
+            is_a_list = score.value is None and "," in text[mark.end() : mark.end() + 8].partition("]")[0]
+            yield replace(score, force="aside") if is_a_list else score
 
 
-def _labelled(text: str, names: str, scale: Scale, *, firm: bool) -> Iterator[float]:
-    """A bare label is firm. "Accuracy score" may be one part of several, and "Confidence score" is none."""
+def _labelled(text: str, names: str, scale: Scale) -> Iterator[Score]:
+    """A bare label is firm. "Tone score" may be one part of several, and "Confidence score" is none."""
+    has_one_field = len(_NUMBERED_FIELD.findall(text)) <= 1
     for label in _label(names).finditer(text):
-        word = _word_before(text, label.start())
-        if not _ANOTHERS.fullmatch(word) and firm == (not word or bool(_OWN.fullmatch(word))):
-            yield from _after_label(text, label, scale)
+        start = label.start()
+        if _ANOTHERS.fullmatch(word_before(text, start)) or is_reported(text, start):
+            continue
+        before = sentence_before(text, start)
+        if is_unqualified(text, start) and not _is_in_passing(label, before):
+            yield from _after_label(text, label, "firm", scale)
+        elif not _QUALIFIER.fullmatch(before):
+            yield from filter(_is_filled, _after_label(text, label, "aside", scale))
+        elif has_one_field and (is_closing(text, label.end()) or before.lower().strip(" *#") == "quality"):
+            # Beside a verdict this scores a part, so it is placed where it cannot overrule one.
+            for score in filter(_is_filled, _after_label(text, label, "weak", scale)):
+                yield replace(score, position=0)
 
 
-def _overall(text: str, scale: Scale) -> Iterator[float]:
-    """`Overall:` opens a closing remark as often as a score."""
-    for label in _label("overall").finditer(text):
-        with suppress(Unusable):
-            yield from _after_label(text, label, scale)
+def _is_in_passing(label: re.Match[str], before: str) -> bool:
+    """An equation in the working, or a label in a sentence that sets a condition."""
+    if "=" in label["sign"]:
+        stands_out = label["name"][0].isupper() or label.start() == 0 or is_closing(label.string, label.end())
+        return not (stands_out and _STARTS_SENTENCE.fullmatch(before))
+    return bool(re.match(r"(?i)\W*(?:if|unless|at first|initially)\b", before))
 
 
-def _after_label(text: str, label: re.Match[str], scale: Scale) -> Iterator[float]:
-    if not label["sign"] and sentence_before(text, label.start()).strip(DECORATION + "#").count(" ") > 1:
+def _loosely_labelled(text: str, scale: Scale) -> Iterator[Score]:
+    """Labels that head a remark or a step of the working as often as a verdict."""
+    for label in _label("overall|final(?: answer| mark)?|result|judge?ment|decision|answer").finditer(text):
+        name = label["name"].lower()
+        if not _STARTS_SENTENCE.fullmatch(sentence_before(text, label.start())):
+            continue
+        if name == "overall":
+            yield from (score for score in _after_label(text, label, "firm", scale) if not score.fault)
+        elif scale.grades and name.endswith("answer"):  # which may be the judge's own answer to the task
+            if is_closing(text, label.end()) and max(map(len, scale.grades)) > 2:
+                scores = _after_label(text, label, "weak", scale)
+                yield from (score for score in scores if name != "answer" or score.value is not None)
+        elif scale.grades:
+            stands_out = name != "result" or label.start() < 5 or is_closing(text, label.end())
+            yield from _after_label(text, label, "firm" if stands_out else "aside", scale)
+        elif name.startswith("final"):
+            yield from _after_label(text, label, "aside", scale)
+
+
+def _after_label(text: str, label: re.Match[str], force: Force, scale: Scale) -> Iterator[Score]:
+    position, before = label.end(), sentence_before(text, label.start())
+    if not label["sign"] and before.strip(DECORATION + "#").count(" ") > 1:
         return  # the end of a sentence, not a heading
     if "\n" in label["gap"]:  # "1." below a heading starts a list
-        scores = list(_whole_line(text[label.end() : label.end() + 200].partition("\n")[0], scale))
+        score = _whole(first_line(text[position : position + 200]), position, force, scale)
     else:
-        found = score_at(text, label.end(), scale)
-        scores = [found[0]] if found else []
-        if re.match(r"(?i)not\b", text[label.end() : label.end() + 4]) and scale.grades:
-            raise Unusable("ambiguous")
-    if scores:
-        check_scale(scale, label["low"], label["top"] or label["high"])
-    yield from scores
+        score = _at(text, position, force, scale)
+    if score.value is not None:
+        try:
+            check_scale(scale, label["low"], label["top"] or label["high"])
+        except Unusable as unusable:
+            score = Statement(position, force, fault=unusable.reason)
+    elif scale.grades and re.match(r"(?i)not\b", text[position : position + 4]):
+        score = Statement(position, force, fault="ambiguous")
+    if _is_filled(score) or _promises_a_score(text, label, before, scale):
+        yield score
 
 
-def _phrased(text: str, phrase: re.Pattern[str], scale: Scale) -> Iterator[float]:
-    for said in phrase.finditer(text):
-        if _ANOTHERS.fullmatch(_word_before(text, said.start())) or is_hedged(text, said.start(), said.end()):
-            continue
-        if found := score_at(text, said.end(), scale, synonyms=False):
-            if stated := re.search(rf"(?i)scale (?:of|from) {SPAN}", sentence_before(text, said.start())):
-                check_scale(scale, stated["low"], stated["high"])
-            yield found[0]
+def _promises_a_score(text: str, label: re.Match[str], before: str, scale: Scale) -> bool:
+    """Whether other words after this label leave the verdict unknown. After `Overall:` they are a remark."""
+    if not _STARTS_SENTENCE.fullmatch(before) or text.startswith(OBJECT, label.end()):
+        return False
+    if withholds(text, label.end()):
+        return True
+    name = label["name"].lower()
+    if not label["sign"] and "final" not in before.lower():
+        return False
+    nouns = ("grade", "verdict", "label") if scale.grades else ("score", "rating")
+    is_one_word = scale.grades and name != "overall" and " " not in sentence_after(text, label.end()).strip()
+    return bool(name.endswith(nouns) or "final" in before.lower() or is_one_word)
 
 
-def _alone(text: str, scale: Scale) -> Iterator[float]:
-    """A score that is the first or last line, or opens the reply as in "7/10 - solid" and "PASS: because"."""
-    lines = filled_lines(text)
-    if not lines:
-        return
-    first = lines[0].lstrip(DECORATION + "#")
-    yield from _whole_line(first, scale, synonyms=len(lines) == 1)
-    if len(lines) > 1 and not lines[-2].endswith((":", "=")):
-        yield from _whole_line(lines[-1], scale, synonyms=False)
-    opening = re.match(r"([^\W\d]{2,30}|[\d.]{1,9}/\d{1,9})[*_]{0,2}(?:[.,:!]| [-–—])[*_]{0,2} (.*)", first)
-    if opening and not re.match(r"(?i)\W*(?:yes|no|true|false)\W*$", opening[2]):
-        yield from _whole_line(opening[1], scale, synonyms=False)
+def _phrased(text: str, scale: Scale) -> Iterator[Score]:
+    for pattern in (_FIRST_PERSON, _OF_THE_WORK):
+        for said in pattern.finditer(text):
+            if is_hedged(text, said.start(), said.end()) or is_reported(text, said.start()):
+                continue
+            force = "firm" if pattern is _FIRST_PERSON else _force_of_mention(text, said)
+            score = _at(text, said.end(), force, scale, synonyms=False)
+            if score.value is not None or (score.fault and force == "firm"):
+                yield score
 
 
-def _whole_line(line: str, scale: Scale, *, synonyms: bool = True) -> Iterator[float]:
-    line = line.strip().lstrip(DECORATION + "#").rstrip(DECORATION + ".!")
+def _force_of_mention(text: str, said: re.Match[str]) -> Force:
+    """With a vague subject, only the closing sentence can be the verdict."""
+    if not any(said.group("vague", "result", "bare", "boxed")):
+        return "weak"
+    before = sentence_before(text, said.start())
+    concludes = said["result"] or _STARTS_SENTENCE.fullmatch(before) or before.endswith(", so ")
+    return "weak" if concludes and is_closing(text, said.end()) else "aside"
+
+
+def _opening(text: str, scale: Scale) -> Iterator[Score]:
+    """A score that is the first line, or opens it as in "7/10 - solid", "2. Stiff" and "PASS: because"."""
+    line, is_all = first_line(text).lstrip(DECORATION + "#"), "\n" not in text
+    score = _whole(line, 0, "opening", scale, synonyms=is_all)
+    opens = _OPENS.match(line)
+    if not _is_filled(score) and opens and _opens_with_a_verdict(opens, text, scale):
+        score = _whole(opens["value"], 0, "opening", scale, synonyms=False)
+    if _is_filled(score):
+        yield score
+
+
+def _opens_with_a_verdict(opens: re.Match[str], text: str, scale: Scale) -> bool:
+    value, sign, rest = opens.group("value", "sign", "rest")
+    if re.match(r"(?i)\W*(?:(?:yes|no|true|false)\W*$|(?:or|to|maybe|perhaps|out of)\b)", rest):
+        return False
+    if not value[0].isdigit() or "/" in value:
+        return True
+    is_a_list = value + sign == "1." or _LIST_ITEM.search(text)
+    return not (is_a_list or scale.grades or sign == ",")
+
+
+def _closing(text: str, scale: Scale) -> Iterator[Score]:
+    """A score that is the last line or the last sentence."""
+    line = last_line(text)
+    if line and not text[: -len(line)].rstrip().endswith(":"):
+        score = _whole(line, len(text), "firm", scale, synonyms=False)
+        is_a_verdicts_shape = " " not in line and (withholds(line, 0) or (scale.grades and line.isupper()))
+        if _is_filled(score) or (is_a_verdicts_shape and re.fullmatch(r"[\w*/.]+", line)):
+            yield score
+            return
+    sentence = sentence_before(text, len(text))
+    if len(sentence) < len(text) and text[-len(sentence) - 1] == " ":
+        force: Force = "weak" if re.search(r"\[|/|out of", sentence) else "aside"
+        yield from filter(_is_filled, [_whole(sentence, len(text), force, scale, synonyms=False)])
+
+
+def _whole(line: str, position: int, force: Force, scale: Scale, *, synonyms: bool = True) -> Score:
+    """The score that is all of a line."""
+    line = line.strip().lstrip(DECORATION + "#").rstrip(DECORATION + ".,!")
     try:
         found = score_at(line, 0, scale, synonyms=synonyms)
-    except Unusable:
+    except Unusable as unusable:
         # Only a line that is all score can be a bad one; any other is a sentence.
-        if re.fullmatch(r"(?:[-+−–\d.,/% ]|to|or|out of){1,30}", line):
-            raise
-        return
-    if found and found[1] == len(line):
-        yield found[0]
+        is_all_score = re.fullmatch(r"(?:[-+−–\d.,/% ]|to|or|out of){1,30}(?:\(.{1,20})?", line)
+        return Statement(position, force, fault=unusable.reason if is_all_score else None)
+    return Statement(position, force, found[0] if found and found[1] == len(line) else None)

@@ -8,13 +8,13 @@ from numbers import Real
 
 from ..study.rubric import Scale
 from .readings import Unusable
-from .reply_text import DECORATION
+from .sentences import DECORATION, as_seen, sentence_after
 
 _NUMBER = r"(?:\d{1,9}(?:\.\d{1,20})?|\.\d{1,20})(?!\d)"
 _GAP = r"[*_`\"'\] \t]{0,6}"
 SPAN = rf"(?P<low>-?{_NUMBER}) ?(?:-|–|to) ?(?P<high>{_NUMBER})"
 _WRITTEN = re.compile(
-    rf"(?P<number>[-−+]?(?:0,\d{{1,20}}|\d{{1,9}},5(?![\d,])|{_NUMBER}))(?P<percent> ?%)?"
+    rf"(?P<number>[-−+]?(?:0,\d{{1,20}}|\d{{1,9}},5(?![\d,])|{_NUMBER}))(?P<percent> ?%)?[分点점]?"
     rf"(?:{_GAP}(?:points? |stars? )?\(?(?:/|out of(?: a possible)?|of) ?(?P<top>{_NUMBER})\)?"
     rf"|{_GAP},? ?\(?on (?:an?|the) (?:scale (?:of|from) )?{SPAN}(?: scale)?\)?)?",
     re.IGNORECASE,
@@ -25,9 +25,24 @@ _SECOND_NUMBER = re.compile(
 )
 _ALTERNATIVE = re.compile(rf"(?i){_GAP}(?:[-–/|,]|to|or|and)[ *\[]{{0,4}}")
 # What may follow a score. Any other word makes it part of a sentence: "A good answer", "3 errors".
-_ENDS = r"\s*+$|[ \t]*+[^\w \t]|_|[ \t]++(?:because|since|as|for|due|given|based|with|overall)\b"
-_GRADE_ENDS = re.compile(_ENDS)
-_NUMBER_ENDS = re.compile(rf"{_ENDS}|[ \t]++(?:on|in|and|points?|stars?|rating|score|[A-Z][a-z]*)\b")
+_ENDS = (
+    r"\s*+$|[ \t]*+[^\w \t]|_++(?!\w)|[ \t]++(?:because|since|as|due|given|based|with|overall"
+    r"|in (?:my|total)|for (?:this|that|these|the (?:response|answer)))\b"
+)
+_GRADE_ENDS = re.compile(rf"{_ENDS}|[ \t]++for\b")
+_NUMBER_ENDS = re.compile(
+    rf"{_ENDS}|[ \t]++(?:and|points?|stars?|rating|score|[A-Z][a-z]*|[io]n (?:an?|the) [\w -]{{0,20}}scale)\b"
+)
+# "9 points for style" scores one part.
+_OF_A_PART = re.compile(rf"{_GAP}(?:point|star)s? (?:for|on|in) (?!(?:an?|the|this|that|total)\b)")
+_SCALE_NOTE = re.compile(
+    rf"(?i)(?:scale|range)(?: of| from| is)?:? {SPAN}"
+    r"|(?:(?<!\d )out of|\bmax(?:imum)?\.?(?: possible)?(?: score| points)?(?: of| is)?|满分)[:= ]{0,3}"
+    rf"(?P<top>{_NUMBER})(?! (?!point|star)[a-z]{{2,}}s\b)"  # but not "the max of 100 words"
+    r"|(?<![\d.])(?P<best>\d{1,9})"
+    r"(?:(?:[- ]point|[- ]star)? scale| (?:is|being|=) (?:the )?(?:best|highest|max))"
+)
+_SHORT_NOTE = re.compile(rf"{_GAP}[(\[]((?:[^\s()\[\]]{{1,20}}+ ?){{1,4}})[)\]]")
 _YES = ("pass", "yes", "true", "correct", "passed", "passes")
 _NO = ("fail", "no", "false", "incorrect", "failed", "fails")
 
@@ -35,7 +50,7 @@ _NO = ("fail", "no", "false", "incorrect", "failed", "fails")
 def score_of(value: object, scale: Scale) -> float:
     """A number, a bool, a grade, or text that holds nothing but one of them."""
     if isinstance(value, str):
-        text = value.strip().lstrip(DECORATION)
+        text = as_seen(value).strip().lstrip(DECORATION)
         found = score_at(text, 0, scale)
         if found is None:
             raise Unusable("malformed")
@@ -81,10 +96,30 @@ def score_at(text: str, start: int, scale: Scale, *, synonyms: bool = True) -> t
     written = _WRITTEN.match(text, start)
     if written is None:
         return None
-    if _SECOND_NUMBER.match(text, written.end()) or not _NUMBER_ENDS.match(text, written.end()):
+    end, number = written.end(), float(written["number"].replace(",", ".").replace("−", "-"))
+    if _SECOND_NUMBER.match(text, end) or _OF_A_PART.match(text, end) or not _NUMBER_ENDS.match(text, end):
         raise Unusable("ambiguous")
-    check_scale(scale, written["low"], "100" if written["percent"] else written["top"] or written["high"])
-    return _within(float(written["number"].replace(",", ".").replace("−", "-")), scale), written.end()
+    top = "100" if written["percent"] else written["top"] or written["high"]
+    check_scale(scale, written["low"], top)
+    if top is None:
+        check_scale_notes(scale, sentence_after(text, end))
+        _check_short_note(scale, text, end, number)
+    return _within(number, scale), end
+
+
+def check_scale_notes(scale: Scale, sentence: str) -> None:
+    for note in _SCALE_NOTE.finditer(sentence):
+        check_scale(scale, note["low"], note["high"] or note["top"] or note["best"])
+
+
+def _check_short_note(scale: Scale, text: str, position: int, score: float) -> None:
+    """In any language, a number in brackets after a score may be the end of another scale."""
+    if note := _SHORT_NOTE.match(text, position):
+        numbers = set(map(float, re.findall(_NUMBER, note[1])))
+        if numbers - {abs(score), abs(scale.low), scale.high} or (
+            len(numbers) > 1 and max(numbers) != scale.high
+        ):
+            raise Unusable("ambiguous")
 
 
 def check_scale(scale: Scale, low: str | None, high: str | float | None) -> None:
@@ -97,7 +132,7 @@ def check_scale(scale: Scale, low: str | None, high: str | float | None) -> None
 def _grade_words(
     scale: tuple[tuple[str, float], ...], synonyms: bool
 ) -> tuple[re.Pattern[str], dict[str, float]]:
-    grades = {name.casefold(): value for name, value in scale}
+    grades = {as_seen(name).casefold(): value for name, value in scale}
     if synonyms and len(scale) == 2 and scale[1][0].casefold() in _YES:
         grades = {**dict.fromkeys(_NO, scale[0][1]), **dict.fromkeys(_YES, scale[1][1]), **grades}
     names = "|".join(map(re.escape, sorted(grades, key=len, reverse=True)))
