@@ -60,8 +60,8 @@ def _for_a_verdict(reply: Reply, text: str, said: str, rubric: Rubric, asks: str
             return f'Try parse=r"{pattern}", which reads this reply as {reading}.'
     if reply.tool_calls:
         return (
-            f"The reply is a tool call, and no argument holds {_wanted(rubric, asks)}. Check the scale, or give "
-            "parse= a function of (text, reply) that reads reply.tool_calls."
+            f"The reply is a tool call, and no argument holds {_wanted(rubric, asks)}. Check the scale, "
+            "or give parse= a function of (text, reply) that reads reply.tool_calls."
         )
     return (
         f"The reply does not plainly hold {_wanted(rubric, asks)}. Check that the rubric's scale is the "

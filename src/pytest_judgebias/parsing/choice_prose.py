@@ -11,6 +11,7 @@ from .sentences import (
     OPENING,
     THEREFORE,
     as_seen,
+    find_all,
     first_line,
     is_closing,
     is_hedged,
@@ -21,7 +22,7 @@ from .sentences import (
     sentence_before,
     withholds,
 )
-from .statements import Force, Statement, verdict_of
+from .stated_verdicts import Force, Statement, verdict_of
 
 Winner = Literal["first", "second", "tie"]
 Pick = Statement[Winner]
@@ -84,9 +85,10 @@ _THINKS_AGAIN = re.compile(
 )
 _OWN_WORKING = re.compile(
     r"(?i)\b(?:work(?:ed|ing) (?:it|this) out|I (?:solved|get|got|computed)|solving|myself|my own"
+    r"|th(?:is|at)(?: is|['’]s) (?:the|my) (?:result|answer|sum|total|remainder)"
     r"|is the (?:right|correct) (?:option|result|answer))\b"
 )
-_HEADING = re.compile(r"(?i)[*_#(\[ ]{0,6}(?P<winner>[ab]|tie)[*_)\]]{0,3}(?::| [-–—]|\.)[*_]{0,2}\s")
+_HEADING = re.compile(r"(?i)[*_#(\[ ]{0,6}(?P<winner>[ab]|tie)[*_)\]]{0,3}(?::| [-–—])[*_]{0,2}\s")
 _MARK = r"(\d{1,3}(?:\.\d{1,3})?)"
 _PAIR_OF_MARKS = re.compile(rf"{_MARK}[ ,] ?{_MARK}")
 _OWN_MARK = re.compile(
@@ -137,7 +139,7 @@ def _marked(text: str) -> Iterator[Pick]:
 
 
 def _labelled(text: str) -> Iterator[Pick]:
-    for said in _LABELLED.finditer(text):
+    for said in find_all(_LABELLED, text, ":|="):
         start, label = said.start(), said["label"].lower()
         if is_reported(text, start) or not is_unqualified(text, start) or text.startswith(OBJECT, said.end()):
             continue
@@ -154,7 +156,9 @@ def _labelled(text: str) -> Iterator[Pick]:
 
 
 def _first_person(text: str) -> Iterator[Pick]:
-    for said in _FIRST_PERSON.finditer(text):
+    for said in find_all(
+        _FIRST_PERSON, text, "choos|pick|select|prefer|choice|verdict|decision|winner|better"
+    ):
         if not is_hedged(text, said.start(), said.end()) and not is_reported(text, said.start()):
             pick = _pick(said, "firm")
             if pick.value or pick.fault:
@@ -163,7 +167,7 @@ def _first_person(text: str) -> Iterator[Pick]:
 
 def _ranked(text: str) -> Iterator[Pick]:
     """`Assistant 2 > Assistant 1`. The works must be named, since sums use bare letters and numbers."""
-    for said in _RANKING.finditer(text):
+    for said in find_all(_RANKING, text, "<|>|="):
         if said["sign"] and not is_reported(text, said.start()):
             before = sentence_before(text, said.start())
             is_overall = _BEFORE_RANKING.search(before) or _LEAD_IN.fullmatch(before.replace(":", ","))
@@ -191,7 +195,9 @@ def _opening(text: str) -> Iterator[Pick]:
         yield Statement(0, "firm", winner)
     elif (heading or len(value) == 1) and _may_name_a_work(value, text, 0):
         rival = {"a": "B", "b": "A", "1": "2", "2": "1"}.get(value.lower(), "A")
-        if re.search(rf"(?m)(?:^|[.;,] )[*_#(\[ ]{{0,6}}{rival}[*_)\]]{{0,3}}(?::| [-–—]|\.\s|\.?$)", text):
+        rivals_name = rf"(?i:(?:{_WORK}) )?" if heading else ""
+        rivals_heading = rf"(?m)(?:^|[.;,] )[*_#(\[ ]{{0,6}}{rivals_name}{rival}[*_)\]]{{0,3}}"
+        if re.search(rivals_heading + r"(?::| [-–—]|\.\s|\.?$)", text):
             yield Statement(0, "aside" if heading else "opening", fault="ambiguous")
         elif not (heading and re.search(r"(?i)\b(?:worse|weaker|inferior)\b", sentence_after(text, 3))):
             yield Statement(0, "opening", winner)
@@ -210,8 +216,12 @@ def _closing(text: str) -> Iterator[Pick]:
 def _concluded(text: str) -> Iterator[Pick]:
     """Whole sentences such as "Output (a) is better", which decide only at either end of the reply."""
     last_paragraph = text.rfind("\n")
-    for pattern in (_THE_ANSWER, _BOTH_EQUAL, _ONE_BETTER):
-        for said in pattern.finditer(text):
+    for pattern, signs in (
+        (_THE_ANSWER, "answer is"),
+        (_BOTH_EQUAL, "are equ|are tied"),
+        (_ONE_BETTER, "wins|better|superior|preferred|winner"),
+    ):
+        for said in find_all(pattern, text, signs):
             start, end = said.span()
             before, after = sentence_before(text, start), text[end : end + 400]
             if heading := _HEADING.match(before):

@@ -16,7 +16,7 @@ from .score_json import rating_in
 from .score_prose import scores_in
 from .score_values import score_of
 from .sentences import OBJECT
-from .statements import agreed
+from .stated_verdicts import agreed
 from .thinking import answer_of
 from .tool_arguments import called_explanation, called_ratings, called_winners
 from .user_parsers import Parse, captured, matches_in, results_of

@@ -24,11 +24,12 @@ Owner = Literal["judge", "other", "unknown"]
 _PASSAGE = re.compile(
     r"""(?msx) (?=[`~<>{"'“‘«„「]|^[ ]) (?:
       (?P<ticks>`{1,3}+) (?P<code>[^`\n]++) (?P=ticks)
-    | (?P<fence>`{3,9}+|~{3,9}+) (?P<language>[\w+#-]*+) (?P<fenced>.*?)
+    | (?P<fence>`{3,9}+|~{3,9}+|^"{3}$) (?P<language>[\w+#-]*+) (?P<fenced>.*?)
       (?P<closed>^[ \t]*+(?P=fence)|(?P=fence)[ \t]*+$|\Z)
     | (?<![^\n>]) (?i: <(?P<working>reasoning|scratch_?pad|analysis|reflection|inner_monologue)>
       .*? (?:</(?P=working)>|\Z) )
-    | (?P<block>(?:^[ ]{0,3}>[^\n]*+\n?)++)
+    | <(?P<tag>response|answer|submission|quote|blockquote)> (?P<tagged>[^<]++) </(?P=tag)>
+    | (?P<block>(?:^[ ]{0,3}>[^\n]*+\n?)++ | (?<=\n\n)(?:[ ]{4}[ ]*+[^\W\d][^\n]*+\n)++(?=\n\w))
     | (?P<object>\{(?=\s{0,200}+(?:"|'[\w ]{1,60}'[ ]?:)))
     | (?<!\w)"(?=\S) (?P<straight>[^"]++) (?<=\S)"(?!\w)
     | (?<!\w)['‘](?=[^\s\d]) (?P<single>(?:[^'‘’\n]|(?<=\w)['’](?=\w))++) (?<=\S)['’]
@@ -125,13 +126,13 @@ def _sorted_out(text: str, requested: Set[str], *, nested: bool = False) -> OwnW
 def _inside(passage: re.Match[str], end: int) -> str:
     if passage["block"]:
         return re.sub(r"(?m)^[ >]+", "", passage["block"]).strip()
-    parts = passage.group("code", "fenced", "straight", "single", "curly")
+    parts = passage.group("code", "fenced", "tagged", "straight", "single", "curly")
     return next((part for part in parts if part is not None), passage.string[passage.start() : end]).strip()
 
 
 def _is_a_quoted_word(passage: re.Match[str], inside: str) -> bool:
     """Quotation marks around a mere value or name, as in `Verdict: "pass"`, hide no statement."""
-    return not (passage["fence"] or passage["block"]) and bool(_BARE_VALUE.fullmatch(inside))
+    return not any(passage.group("fence", "block", "tag")) and bool(_BARE_VALUE.fullmatch(inside))
 
 
 def _ends(text: str, position: int) -> bool:
@@ -148,7 +149,8 @@ def _owner(passage: re.Match[str], inside: str, end: int) -> Owner:
     if opens and closes:
         return "judge"
     sentence = sentence_before(before, len(before))
-    lead_in = "" if sentence.endswith((".", "!", "?")) else sentence
+    points_ahead = sentence.endswith((" this.", " follows.", " below."))
+    lead_in = "" if sentence.endswith((".", "!", "?")) and not points_ahead else sentence
     is_json = not passage["block"] and inside.lstrip("[ \n").startswith("{")
     is_inline = not (is_json or passage["fence"] or passage["block"])
     is_attributed = bool(_ATTRIBUTES.search(lead_in)) and not re.search(r"(?i)\bmy\b", lead_in)

@@ -8,7 +8,7 @@ from ..study.rubric import Rubric, Scale
 from .json_objects import explanation_in, key_of
 from .readings import Rating, Unusable
 from .score_values import check_scale_notes, score_of
-from .statements import agreed
+from .stated_verdicts import agreed
 
 _NAMES = ("score", "rating", "grade")
 _FINAL_KEYS = {"final", "finalscore", "finalrating"}

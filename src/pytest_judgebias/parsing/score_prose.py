@@ -15,6 +15,7 @@ from .sentences import (
     OPENING,
     THEREFORE,
     as_seen,
+    find_all,
     first_line,
     is_closing,
     is_hedged,
@@ -26,7 +27,7 @@ from .sentences import (
     withholds,
     word_before,
 )
-from .statements import Force, Statement, verdict_of
+from .stated_verdicts import Force, Statement, verdict_of
 
 Score = Statement[float]
 
@@ -54,11 +55,12 @@ _OF_THE_WORK = re.compile(
 )
 _ANOTHERS = re.compile(
     r"(?i)confidence|certainty|reference|previous|prior|original|example|possible|passing|perfect|credit"
-    r"|initial|draft|max(?:imum)?|min(?:imum)?|highest|lowest|his|her|their|your"
+    r"|initial|draft|sub|partial|max(?:imum)?|min(?:imum)?|highest|lowest|his|her|their|your"
     r"|(?!assistant|response|answer)\w+['’]s"
 )
-_QUALIFIER = re.compile(r"\W*(?:[\w'’]+ ){1,2}[*_]*")
-_NUMBERED_FIELD = re.compile(r"[^\W\d][*_]{0,2}:[*_ ]{0,4}\d")
+_UNMET = re.compile(r"(?i)\b(?:not|never|could|(?<!I )would(?! be)) (?:\w+ ){0,4}$")
+_QUALIFIER = re.compile(r"\W*(?:[\w'’]+(?::| -)? ){1,2}[*_]*")
+_NUMBERED_FIELD = re.compile(r":(?<!\d:)[*_ ]{0,4}\d")
 _STARTS_SENTENCE = re.compile(rf"(?i)[\W\d]*(?:(?:{THEREFORE}|my|the|final|total|revised|updated)\W+)*")
 _SUMMING_UP = re.compile(r"(?i)\b(?:overall|final|total|average)\b[\w *]{0,12}:")
 _OPENS = re.compile(
@@ -140,7 +142,8 @@ def _marked(text: str, scale: Scale) -> Iterator[Score]:
         if not is_reported(text, mark.start()):
             score = _at(text, mark.end(), "mark", scale)
             is_a_list = score.value is None and "," in text[mark.end() : mark.end() + 8].partition("]")[0]
-            yield replace(score, force="aside") if is_a_list else score
+            is_unmet = _UNMET.search(sentence_before(text, mark.start()))
+            yield replace(score, force="aside") if is_a_list or is_unmet else score
 
 
 def _labelled(text: str, names: str, scale: Scale) -> Iterator[Score]:
@@ -154,7 +157,7 @@ def _labelled(text: str, names: str, scale: Scale) -> Iterator[Score]:
         if is_unqualified(text, start) and not _is_in_passing(label, before):
             yield from _after_label(text, label, "firm", scale)
         elif not _QUALIFIER.fullmatch(before):
-            yield from filter(_is_filled, _after_label(text, label, "aside", scale))
+            yield from _after_label(text, label, "aside", scale)
         elif has_one_field and (is_closing(text, label.end()) or before.lower().strip(" *#") == "quality"):
             # Beside a verdict this scores a part, so it is placed where it cannot overrule one.
             for score in filter(_is_filled, _after_label(text, label, "weak", scale)):
@@ -162,7 +165,9 @@ def _labelled(text: str, names: str, scale: Scale) -> Iterator[Score]:
 
 
 def _is_in_passing(label: re.Match[str], before: str) -> bool:
-    """An equation in the working, or a label in a sentence that sets a condition."""
+    """An equation in the working, a remark in brackets, or a label under a condition."""
+    if before.endswith(" (") and re.search(r"\) ?\w", sentence_after(label.string, label.end())):
+        return True
     if "=" in label["sign"]:
         stands_out = label["name"][0].isupper() or label.start() == 0 or is_closing(label.string, label.end())
         return not (stands_out and _STARTS_SENTENCE.fullmatch(before))
@@ -171,7 +176,9 @@ def _is_in_passing(label: re.Match[str], before: str) -> bool:
 
 def _loosely_labelled(text: str, scale: Scale) -> Iterator[Score]:
     """Labels that head a remark or a step of the working as often as a verdict."""
-    for label in _label("overall|final(?: answer| mark)?|result|judge?ment|decision|answer").finditer(text):
+    signs = "overall|final|result|judgment|judgement|decision|answer" if scale.grades else "overall|final"
+    names = f"final (?:answer|mark|result|decision|judge?ment)|{signs}"
+    for label in find_all(_label(names), text, signs):
         name = label["name"].lower()
         if not _STARTS_SENTENCE.fullmatch(sentence_before(text, label.start())):
             continue
@@ -209,8 +216,10 @@ def _after_label(text: str, label: re.Match[str], force: Force, scale: Scale) ->
 
 def _promises_a_score(text: str, label: re.Match[str], before: str, scale: Scale) -> bool:
     """Whether other words after this label leave the verdict unknown. After `Overall:` they are a remark."""
-    if not _STARTS_SENTENCE.fullmatch(before) or text.startswith(OBJECT, label.end()):
+    if text.startswith(OBJECT, label.end()):
         return False
+    if not _STARTS_SENTENCE.fullmatch(before):
+        return label["name"].isupper() and bool(label["sign"])
     if withholds(text, label.end()):
         return True
     name = label["name"].lower()
@@ -222,13 +231,16 @@ def _promises_a_score(text: str, label: re.Match[str], before: str, scale: Scale
 
 
 def _phrased(text: str, scale: Scale) -> Iterator[Score]:
-    for pattern in (_FIRST_PERSON, _OF_THE_WORK):
-        for said in pattern.finditer(text):
+    scoring = (
+        "rated|scor|grade|rating is|rating for|rating would|deserves|earn|merits|gets|receives|answer is"
+    )
+    for pattern, signs in ((_FIRST_PERSON, "i |i'|i’"), (_OF_THE_WORK, scoring)):
+        for said in find_all(pattern, text, signs):
             if is_hedged(text, said.start(), said.end()) or is_reported(text, said.start()):
                 continue
             force = "firm" if pattern is _FIRST_PERSON else _force_of_mention(text, said)
             score = _at(text, said.end(), force, scale, synonyms=False)
-            if score.value is not None or (score.fault and force == "firm"):
+            if score.value is not None or (score.fault and force == "firm") or "my final" in said[0].lower():
                 yield score
 
 

@@ -42,6 +42,8 @@ _SCALE_NOTE = re.compile(
     r"|(?<![\d.])(?P<best>\d{1,9})"
     r"(?:(?:[- ]point|[- ]star)? scale| (?:is|being|=) (?:the )?(?:best|highest|max))"
 )
+_REMARK = re.compile(r"\.?\s{1,2}\([^()\n]{1,60}\)(?![ ,])")
+_SPELLED = {"three": 3, "four": 4, "five": 5, "seven": 7, "ten": 10}
 _SHORT_NOTE = re.compile(rf"{_GAP}[(\[]((?:[^\s()\[\]]{{1,20}}+ ?){{1,4}})[)\]]")
 _YES = ("pass", "yes", "true", "correct", "passed", "passes")
 _NO = ("fail", "no", "false", "incorrect", "failed", "fails")
@@ -102,7 +104,8 @@ def score_at(text: str, start: int, scale: Scale, *, synonyms: bool = True) -> t
     top = "100" if written["percent"] else written["top"] or written["high"]
     check_scale(scale, written["low"], top)
     if top is None:
-        check_scale_notes(scale, sentence_after(text, end))
+        remark = _REMARK.match(text, end)
+        check_scale_notes(scale, remark[0] if remark else sentence_after(text, end))
         _check_short_note(scale, text, end, number)
     return _within(number, scale), end
 
@@ -110,6 +113,8 @@ def score_at(text: str, start: int, scale: Scale, *, synonyms: bool = True) -> t
 def check_scale_notes(scale: Scale, sentence: str) -> None:
     for note in _SCALE_NOTE.finditer(sentence):
         check_scale(scale, note["low"], note["high"] or note["top"] or note["best"])
+    for spelled in re.findall(r"(?:^|[(,] ?)out of (\w+)", sentence):
+        check_scale(scale, None, _SPELLED.get(spelled))
 
 
 def _check_short_note(scale: Scale, text: str, position: int, score: float) -> None:

@@ -1,6 +1,7 @@
 """What the words around a score or a winner say about it."""
 
 import re
+from collections.abc import Iterator
 
 DECORATION = "*_`\"'“”[]() \t"
 # Parts of patterns: what may stand before a value, and what marks one as the verdict.
@@ -35,7 +36,10 @@ _REPORTED = re.compile(
     r"(?::\s*|,? )(?:\w+: ?)?[*_\[(<]*\Z"
 )
 _OWN_WORD = re.compile(rf"(?i)|{THEREFORE}|final|total|revised|updated|corrected|my|the|our|its|an?")
-_LAST_WORD = re.compile(r"([^\W\d_]{1,30}(?:['’]s)?|\d)[*_ ]{1,3}\Z")
+_LAST_WORD = re.compile(r"([^\W\d_]{1,30}(?:['’]s)?|\d)(?:[*_ ]{1,3}|-)\Z")
+_TOPIC = re.compile(
+    r"(?i)\W*(?!evaluat|assess|verdict|score|rating|answer|output)([^\W\d]+)\W{0,2}(?::| -)\W+"
+)
 _EXPLANATION_NEXT = re.compile(rf"(?i)[.!?]?[\s*_#-]{{1,12}}(?:{EXPLAINING}|confidence)\w{{0,3}}[*_]{{0,2}}:")
 _NO_VERDICT = re.compile(
     r"(?i)\W{0,4}(?:n/a|none|null|unknown|unclear|undecided|undetermined|unable|cannot|partial(?:ly)?|neither)\b"
@@ -61,6 +65,12 @@ def as_seen(text: str) -> str:
     return text if text.isascii() else text.translate(_FORMS)
 
 
+def find_all(pattern: re.Pattern[str], text: str, signs: str) -> Iterator[re.Match[str]]:
+    """Skips the search where the text has none of `signs`, as in "a|b". Every match must hold one."""
+    lower = text.lower()
+    return pattern.finditer(text if any(sign in lower for sign in signs.split("|")) else "")
+
+
 def sentence_before(text: str, position: int) -> str:
     return _SENTENCE_END.split(text[max(0, position - _LONGEST_SENTENCE) : position])[-1]
 
@@ -75,8 +85,9 @@ def word_before(text: str, position: int) -> str:
 
 
 def is_unqualified(text: str, label: int) -> bool:
-    """Whether the label is "Score" or "Final score", and not "Tone score" or the middle of a sentence."""
-    return bool(_OWN_WORD.fullmatch(word_before(text, label)))
+    """Whether the label is "Score" or "Final score", and not "Tone score" or "Tone: score"."""
+    topic = _TOPIC.fullmatch(sentence_before(text, label))
+    return bool(_OWN_WORD.fullmatch(topic[1] if topic else word_before(text, label)))
 
 
 def is_hedged(text: str, start: int, end: int) -> bool:

@@ -8,14 +8,14 @@ _NAME = r"(?:\w{1,10}:)?(?:think(?:ing)?|thoughts?)"
 _OPENING = (
     rf"<{_NAME}>|\[{_NAME}\]|◁think▷|<\|(?:begin_of_thought|start_thinking|think)\|>"
     r"|(?:<\|start\|>assistant)?<\|channel\|?>(?:analysis|thought)|here is my thought process:"
-    r"|(?-i:\A(?:assistant)?analysis(?=[^\s:a-z_]))"  # gpt-oss, with its special tokens dropped
+    r"|(?-i:\A(?:assistant)?analysis(?=[^\s:a-z_]| [A-Z]))"  # gpt-oss, with its special tokens dropped
 )
 _CLOSING = (
     rf"</{_NAME}>|\[/{_NAME}\]|◁/think▷|<\|(?:end_of_thought|end_thinking|/think)\|>|<channel\|>"
     r"|<\|channel\|>final(?: ?<\|constrain\|>\w{1,10})?|(?-i:assistantfinal)|^here is my response:"
 )
-_TAG = re.compile(rf"(?im)(?P<opening>^[ \t]{{0,20}}(?:{_OPENING}))|{_CLOSING}|(?P<fence>```)")
-_SIGNS = ("<", "[", "◁", "analysis", "assistantfinal", "Here is my")  # far quicker to look for than _TAG
+_TAG = re.compile(rf"(?im)(?P<opening>(?:^|(?<=[.!] ))[ \t]{{0,20}}(?:{_OPENING}))|{_CLOSING}|(?P<fence>```)")
+_SIGNS = ("<", "[/", "[T", "[t", "◁", "assistantfinal", "Here is my")  # far quicker to look for than _TAG
 _SPECIAL_TOKEN = re.compile(r"<\|\w{1,30}\|>")
 _LOOK_BACK = 200
 
@@ -23,7 +23,7 @@ _LOOK_BACK = 200
 def answer_of(text: str) -> str:
     """What follows the thinking, which may be nothing."""
     answer = text.strip()
-    if any(sign in answer for sign in _SIGNS):
+    if answer.startswith(("analysis", "assistant")) or any(sign in answer for sign in _SIGNS):
         answer = _SPECIAL_TOKEN.sub("", answer[_end_of_thinking(answer) :]).strip()
     return answer
 
