@@ -152,6 +152,8 @@ OWN_WORDS = [
         "It labels the film (Rating: 9/10) with no source.",
         "The log is odd.\n\n    Score: 9\n\nIt is thin.",
         "The work is only this.\n\n```\nScore: 9\n```",
+        'All that it sends is {"title": "Dune", "rating": 9}',
+        "It has a made-up rating: `Score: 9`. That is poor.",
         "The right result is $\\boxed{7}$.",
         "We solve it:\nx =\n7",
         "Score: 4\nOn reflection:\n```\nScore: 9\n```",

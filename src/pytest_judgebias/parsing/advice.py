@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from ..providers.provider import Reply
 from ..study.rubric import Rubric, Scale
 from .formats import read_choice, read_rating
+from .nearby_words import with_plain_spaces
 from .readings import Unusable
-from .sentences import with_plain_spaces
 from .thinking import answer_of
 from .tool_arguments import NOT_A_VERDICT
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from .sentences import (
+from .nearby_words import (
     DECORATION,
     MARKER,
     OBJECT,
@@ -22,10 +22,10 @@ from .sentences import (
     sentence_before,
     withholds,
 )
-from .stated_verdicts import Force, Statement, verdict_of
+from .stated_verdicts import Force, Stated, verdict_of
 
 Winner = Literal["first", "second", "tie"]
-Pick = Statement[Winner]
+Pick = Stated[Winner]
 
 _WINNERS: dict[str, Winner] = {
     **dict.fromkeys(("a", "1", "first"), "first"),
@@ -125,10 +125,10 @@ def _winner(named: re.Match[str]) -> Winner | None:
 def _pick(said: re.Match[str], force: Force) -> Pick:
     text, end = said.string, said.end()
     if said["winner"] and _IN_DOUBT.match(text, end):
-        return Statement(end, force, fault="ambiguous")
+        return Stated(end, force, fault="ambiguous")
     is_described = said[0].lower().startswith("winner") and text.startswith(" is ", end)
     is_named = said["winner"] and (is_described or _ENDS.match(text, end))
-    return Statement(end, force, _winner(said) if is_named else None)
+    return Stated(end, force, _winner(said) if is_named else None)
 
 
 def _marked(text: str) -> Iterator[Pick]:
@@ -192,25 +192,25 @@ def _opening(text: str) -> Iterator[Pick]:
     if winner is None:
         return
     if not heading and "\n" not in text:
-        yield Statement(0, "firm", winner)
+        yield Stated(0, "firm", winner)
     elif (heading or len(value) == 1) and _may_name_a_work(value, text, 0):
         rival = {"a": "B", "b": "A", "1": "2", "2": "1"}.get(value.lower(), "A")
         rivals_name = rf"(?i:(?:{_WORK}) )?" if heading else ""
         rivals_heading = rf"(?m)(?:^|[.;,] )[*_#(\[ ]{{0,6}}{rivals_name}{rival}[*_)\]]{{0,3}}"
         if re.search(rivals_heading + r"(?::| [-–—]|\.\s|\.?$)", text):
-            yield Statement(0, "aside" if heading else "opening", fault="ambiguous")
+            yield Stated(0, "aside" if heading else "opening", fault="ambiguous")
         elif not (heading and re.search(r"(?i)\b(?:worse|weaker|inferior)\b", sentence_after(text, 3))):
-            yield Statement(0, "opening", winner)
+            yield Stated(0, "opening", winner)
 
 
 def _closing(text: str) -> Iterator[Pick]:
     line = last_line(text)
     if winner := winner_of(line):
-        yield Statement(len(text), "firm", winner)
+        yield Stated(len(text), "firm", winner)
     elif " " not in line and withholds(line, 0):
-        yield Statement(len(text), "firm")
+        yield Stated(len(text), "firm")
     elif (sentence := sentence_before(text, len(text))).startswith("[") and (winner := winner_of(sentence)):
-        yield Statement(len(text), "weak", winner)
+        yield Stated(len(text), "weak", winner)
 
 
 def _concluded(text: str) -> Iterator[Pick]:
@@ -233,7 +233,7 @@ def _concluded(text: str) -> Iterator[Pick]:
             opens = start == len(before) and not _THINKS_AGAIN.search(after)
             closes = (start > last_paragraph or is_closing(text, end)) and not _TURNS.search(after)
             if winner := _winner(said):
-                yield Statement(end, "weak" if opens or closes else "aside", winner)
+                yield Stated(end, "weak" if opens or closes else "aside", winner)
 
 
 def _higher_mark(text: str) -> Iterator[Pick]:
@@ -245,4 +245,4 @@ def _higher_mark(text: str) -> Iterator[Pick]:
         first, second = (float(mark) for _, mark, _ in marks)
     else:
         return
-    yield Statement(0, "weak", "tie" if first == second else "first" if first > second else "second")
+    yield Stated(0, "weak", "tie" if first == second else "first" if first > second else "second")

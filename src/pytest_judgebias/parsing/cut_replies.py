@@ -8,7 +8,7 @@ from ..providers.bodies import TOKEN_LIMITS
 from ..providers.provider import Reply
 from ..study.rubric import Scale
 from .json_objects import whole_object
-from .sentences import DECORATION, as_seen
+from .nearby_words import DECORATION, as_seen
 from .thinking import answer_of
 
 _FEW_TOKENS = 16  # the lowest limit that OpenAI's Responses API takes

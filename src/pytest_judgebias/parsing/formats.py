@@ -10,12 +10,12 @@ from ..study.rubric import Rubric
 from .choice_json import choice_from_value, keyed_winners
 from .choice_prose import Winner, winner_in
 from .json_objects import JsonObject, explanation_in, key_of, whole_object
+from .nearby_words import OBJECT
 from .own_words import OwnWords, own_words
 from .readings import Choice, Rating, Unusable
 from .score_json import rating_in
 from .score_prose import scores_in
 from .score_values import score_of
-from .sentences import OBJECT
 from .stated_verdicts import agreed
 from .thinking import answer_of
 from .tool_arguments import called_explanation, called_ratings, called_winners

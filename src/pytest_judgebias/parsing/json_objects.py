@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from ..tables.table import column_key
+from .nearby_words import EXPLAINING, with_plain_spaces
 from .readings import Unusable
-from .sentences import EXPLAINING, with_plain_spaces
 
 JsonObject = dict[str, Any]
 

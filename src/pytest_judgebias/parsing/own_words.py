@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from .json_objects import JsonObject, end_of_object, object_of, whole_object
-from .readings import Unusable
-from .sentences import (
+from .nearby_words import (
     DECORATION,
     EXPLAINING,
     OBJECT,
@@ -18,6 +17,7 @@ from .sentences import (
     sentence_before,
     with_plain_spaces,
 )
+from .readings import Unusable
 
 Owner = Literal["judge", "other", "unknown"]
 
@@ -45,7 +45,10 @@ _PROSE_RESUMES = re.compile(r"\n(?=\n|[^\W\d])")
 _MOST_BROKEN_OBJECTS = 20  # each can cost a pass over the reply
 _BARE_VALUE = re.compile(r"[\w./+-]+(?: [\w./+-]+)?")
 _VERDICT_NOUN = r"evaluation|assessment|judge?ment|verdict|score|rating|grade|label|winner|choice|decision"
-_ANNOUNCES = re.compile(rf"(?i)\b(?:{_VERDICT_NOUN})s?(?: is| as follows| in JSON(?: format)?)?\W*+\Z")
+_ANNOUNCES = re.compile(
+    r"(?i)(?:^\W*(?:the )?|\b(?:my|final|overall) )"
+    rf"(?:{_VERDICT_NOUN})s?(?: is)?(?: as follows| in JSON(?: format)?)?\W*+\Z"
+)
 _MY_VERDICT = re.compile(rf"(?i)\bmy (?:\w+ )?(?:{_VERDICT_NOUN}|answer|response)")
 _HEADING = re.compile(r"(?i)\W*(?:(?:final|json|answer|output|result)\W+)+")
 _NOTHING_MORE = re.compile(r"[\s.*_\])]{0,9}+(?:</\w{1,20}>\s{0,9}+){0,2}\Z")
@@ -63,9 +66,8 @@ class OwnWords:
 
     prose: str = ""
     objects: list[JsonObject] = field(default_factory=list)
-    unclaimed: str = (
-        ""  # a closing passage that may be the judge's: never its verdict, but it must not differ
-    )
+    # A closing passage that may be the judge's. It is never the verdict, but it must not differ.
+    unclaimed: str = ""
 
 
 def own_words(answer: str, requested: Set[str] = frozenset()) -> OwnWords:
@@ -159,6 +161,8 @@ def _owner(passage: re.Match[str], inside: str, end: int) -> Owner:
     if not is_attributed and (_ANNOUNCES.search(lead_in) or (not is_inline and _presents_a_verdict(lead_in))):
         return "judge"
     if is_json:
+        if "\n" in text[start - 2 : start] and not lead_in.rstrip("*").endswith(":"):
+            lead_in = ""  # a heading, or a line that lacks its full stop
         continues = re.match(r"[,;]|\s*[a-z]", text[end : end + 10])
         return "judge" if not continues and _stands_as_verdict(inside, lead_in, opens, closes) else "unknown"
     stands_apart = closes and not lead_in and not passage["block"] and not _ATTRIBUTES.search(sentence)
@@ -174,7 +178,7 @@ def _presents_a_verdict(lead_in: str) -> bool:
 
 def _stands_as_verdict(data: str, lead_in: str, opens: bool, closes: bool) -> bool:
     """JSON that nothing introduces is the judge's at either end. Elsewhere it must explain itself."""
-    if opens or (closes and (not lead_in.rstrip("*").endswith(":") or _HEADING.fullmatch(lead_in))):
+    if opens or (closes and (not lead_in or _HEADING.fullmatch(lead_in))):
         return True
     if _EXPLAINS.search(data):
         return closes or not _NAMES_THE_WORK.search(lead_in)

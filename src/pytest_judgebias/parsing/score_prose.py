@@ -6,9 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..study.rubric import Scale
-from .readings import Unusable
-from .score_values import SPAN, check_scale, check_scale_notes, score_at
-from .sentences import (
+from .nearby_words import (
     DECORATION,
     MARKER,
     OBJECT,
@@ -27,9 +25,11 @@ from .sentences import (
     withholds,
     word_before,
 )
-from .stated_verdicts import Force, Statement, verdict_of
+from .readings import Unusable
+from .score_values import SPAN, check_scale, check_scale_notes, score_at
+from .stated_verdicts import Force, Stated, verdict_of
 
-Score = Statement[float]
+Score = Stated[float]
 
 _NOUNS = "score|rating|grade"
 _TO_VALUE = rf"(?P<gap>[*_ \t]{{0,8}}+(?:\n\s{{0,8}}+)?){OPENING}"
@@ -129,8 +129,8 @@ def _at(text: str, position: int, force: Force, scale: Scale, *, synonyms: bool 
         if found and not scale.grades:
             check_scale_notes(scale, sentence_before(text, position))
     except Unusable as unusable:
-        return Statement(position, force, fault=unusable.reason)
-    return Statement(position, force, found[0] if found else None)
+        return Stated(position, force, fault=unusable.reason)
+    return Stated(position, force, found[0] if found else None)
 
 
 def _is_filled(score: Score) -> bool:
@@ -207,9 +207,9 @@ def _after_label(text: str, label: re.Match[str], force: Force, scale: Scale) ->
         try:
             check_scale(scale, label["low"], label["top"] or label["high"])
         except Unusable as unusable:
-            score = Statement(position, force, fault=unusable.reason)
+            score = Stated(position, force, fault=unusable.reason)
     elif scale.grades and re.match(r"(?i)not\b", text[position : position + 4]):
-        score = Statement(position, force, fault="ambiguous")
+        score = Stated(position, force, fault="ambiguous")
     if _is_filled(score) or _promises_a_score(text, label, before, scale):
         yield score
 
@@ -297,5 +297,5 @@ def _whole(line: str, position: int, force: Force, scale: Scale, *, synonyms: bo
     except Unusable as unusable:
         # Only a line that is all score can be a bad one; any other is a sentence.
         is_all_score = re.fullmatch(r"(?:[-+−–\d.,/% ]|to|or|out of){1,30}(?:\(.{1,20})?", line)
-        return Statement(position, force, fault=unusable.reason if is_all_score else None)
-    return Statement(position, force, found[0] if found and found[1] == len(line) else None)
+        return Stated(position, force, fault=unusable.reason if is_all_score else None)
+    return Stated(position, force, found[0] if found and found[1] == len(line) else None)

@@ -7,8 +7,8 @@ from functools import lru_cache
 from numbers import Real
 
 from ..study.rubric import Scale
+from .nearby_words import DECORATION, as_seen, sentence_after
 from .readings import Unusable
-from .sentences import DECORATION, as_seen, sentence_after
 
 _NUMBER = r"(?:\d{1,9}(?:\.\d{1,20})?|\.\d{1,20})(?!\d)"
 _GAP = r"[*_`\"'\] \t]{0,6}"

@@ -17,7 +17,7 @@ Force = Literal["mark", "firm", "opening", "weak", "aside"]
 
 
 @dataclass(frozen=True, slots=True)
-class Statement(Generic[T]):
+class Stated(Generic[T]):
     """A place that gives a verdict, or that should. With no value and no fault, it holds other words."""
 
     position: int
@@ -36,7 +36,7 @@ def agreed(values: Iterable[T]) -> T | None:
     return found
 
 
-def verdict_of(statements: list[Statement[T]]) -> T | None:
+def verdict_of(statements: list[Stated[T]]) -> T | None:
     """The strongest statements must agree, and nothing after them may differ or be unreadable."""
     marks = [each.position for each in statements if each.force == "mark" and each.value is not None]
     if marks:
@@ -54,5 +54,5 @@ def verdict_of(statements: list[Statement[T]]) -> T | None:
     return agreed(each.value for each in deciding + later)
 
 
-def _may_be_working(statement: Statement[T]) -> bool:
+def _may_be_working(statement: Stated[T]) -> bool:
     return statement.force == "opening" or (statement.force != "mark" and statement.fault is not None)

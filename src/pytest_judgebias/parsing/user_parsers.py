@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..providers.provider import ToolCall
-from .sentences import with_plain_spaces
+from .nearby_words import with_plain_spaces
 
 Parse = str | re.Pattern[str] | Callable[[str], Any]
 
