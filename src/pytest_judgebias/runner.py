@@ -14,7 +14,8 @@ from .dataset.rows import MISSING, OK
 from .recording.allowance import Allowance
 from .recording.early_stop import trials_to_analyze
 from .replay.gather import gather, with_material
-from .replay.replay import NOTHING_USABLE, Replay
+from .replay.replay import Replay
+from .replay.soundness import NOTHING_USABLE
 from .report.shortfall import shortfall_lines
 from .text import counted, plain
 from .trials.specs import Making, TrialSpec
@@ -58,7 +59,9 @@ def conclude(source: Replay | Dataset, *, in_full: bool = True) -> Conclusion:
 
     dataset, misses = _observe(source, in_full) if isinstance(source, Replay) else (source, [])
     results = analyze(dataset) if in_full else summarize(dataset)
-    return Conclusion(dataset, results, summary_lines(dataset.manifest, results), misses)
+    manifest = dataset.manifest  # its notices are not wrapped, since they quote prompts and commands
+    lines = [*map(plain, manifest.notices), *summary_lines(replace(manifest, notices=()), results)]
+    return Conclusion(dataset, results, lines, misses)
 
 
 def _observe(replay: Replay, in_full: bool) -> tuple[Dataset, list[tuple[TrialSpec, Miss]]]:
@@ -71,7 +74,7 @@ def _observe(replay: Replay, in_full: bool) -> tuple[Dataset, list[tuple[TrialSp
         (it, replay.why_missing(it)) for it in trials if statuses.get(it.id) == MISSING
     ]
     unusable = [*makers, *(it for it in trials if statuses.get(it.id, MISSING) != MISSING)]
-    misses += [(it, NOTHING_USABLE) for it in unusable if replay.reads_nothing(it)]
+    misses += [(it, NOTHING_USABLE) for it in unusable if replay.soundness.reads_nothing(it)]
     notices = [*shortfall_lines((it.judge.name, miss) for it, miss in misses), *replay.baselines.notices()]
     if len(trials) < len(replay.schedule.judgings):
         notices.append(f"Stopped early: {len(trials):,} trials settled every verdict.")

@@ -103,7 +103,7 @@ def test_the_weekly_job_fails_only_when_the_model_changed(project, provider, mon
     calendar.chmod(0o755)
     monkeypatch.setenv("PATH", f"{calendar.parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
-    shell("git init -q . && git init -q --bare origin.git && git remote add origin origin.git")
+    shell("git init -q -b main . && git init -q --bare origin.git && git remote add origin origin.git")
 
     def job(name, week):
         monkeypatch.setenv("WEEK", week)
@@ -116,13 +116,13 @@ def test_the_weekly_job_fails_only_when_the_model_changed(project, provider, mon
         ]
 
     provider.label_effect = 0
-    assert job("weekly", "2027-W01") == job("weekly", "2027-W02") == [0, 0, 0]
-    assert job("replay", "2027-W03") == [0, 0]
+    assert job("weekly", "2027-W07") == job("weekly", "2027-W08") == [0, 0, 0]
+    assert job("replay", "2027-W09") == [0, 0]
     assert "agreement" in (project.path / "summary.md").read_text()
     provider.label_effect = 1.5
-    assert job("weekly", "2027-W03") == [0, 1, 0]
+    assert job("weekly", "2027-W09") == [0, 1, 0]
     assert len(provider.requests) == 4 * 600
-    assert "latest@2027-W03" in shell("git -C origin.git ls-tree -r recording-2027-W03").stdout
+    assert "latest@2027-W09" in shell("git -C origin.git ls-tree -r main").stdout
 
 
 def test_the_recipes(project, provider, monkeypatch):

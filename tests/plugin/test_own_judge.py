@@ -29,10 +29,12 @@ def test_the_no_label_request_is_exactly_what_production_sends(project, provider
 
 def test_a_better_parser_rereads_the_recordings_for_free(project, provider):
     provider.intercept = lambda request: provider.completion(request, "between 3 and 5, say <<4>>")
-    project.write(judges="[judge('a', template='{text}', attempts=1)]", expect="[]")
-    project.record().assert_outcomes(xfailed=TRIALS)
-    project.write(judges=r"[judge('a', template='{text}', parse=r'<<(\d)>>')]", expect="[]")
-    project.run().assert_outcomes(passed=TRIALS)
+    project.write(judges="[judge('a', template='{text}', attempts=1)]", targets="targets(3)", expect="[]")
+    project.record().assert_outcomes(failed=6)  # with nothing to expect, and nothing read, it is not green
+    project.write(
+        judges=r"[judge('a', template='{text}', parse=r'<<(\d)>>')]", targets="targets(3)", expect="[]"
+    )
+    project.run().assert_outcomes(passed=6)
 
 
 @pytest.mark.parametrize("kind", ["def", "async def"])
@@ -120,7 +122,7 @@ def test_a_new_snapshot_pays_only_for_itself_and_is_gated_against_the_old(projec
         return len(provider.requests) - before, [each["outcome"] for each in project.results()["verdicts"]]
 
     provider.label_effect = 0
-    assert gate("w2") == (360, ["pass", "pass"])
+    assert gate("w1") == (360, ["pass", "pass"])
     provider.label_effect = 2
     assert gate("w3") == (180, ["fail", "pass"])
     provider.label_effect, provider.severity = 0, 1

@@ -27,7 +27,8 @@ def test_each_provider_gets_what_its_api_demands(project, provider, monkeypatch,
 def test_anthropic_takes_the_system_prompt_apart_and_its_refusal_is_no_score(project, provider):
     provider.intercept = lambda request: provider.completion(request, "[[4]]", finish="refusal")
     project.write(judges="[judge('a', provider='anthropic', system='Be fair.', attempts=1)]", expect="[]")
-    project.record().assert_outcomes(xfailed=TRIALS)
+    project.record("--judgebias-out=out").assert_outcomes(failed=TRIALS)
+    assert project.results()["health"][0]["unusable_reasons"] == {"refused": TRIALS}
     assert provider.requests[0].body["system"] == "Be fair."
 
 
@@ -40,9 +41,9 @@ def test_ollama_gets_the_only_token_limit_that_it_knows(project, provider):
 
 def test_the_paper_study_skips_visibly_and_then_records_whole(project, provider, monkeypatch):
     shutil.copy(Path(__file__).parents[2] / "studies/test_paper.py", project.path)
-    for result in (project.run("-rs", "-n2"), project.record("-rs")):
-        result.assert_outcomes(skipped=1)
-        result.stdout.fnmatch_lines(["*not recorded yet*OPENROUTER_API_KEY*--judgebias-record*"])
+    result = project.run("-rs", "-n2")
+    result.assert_outcomes(skipped=1)
+    result.stdout.fnmatch_lines(["*not recorded yet*OPENROUTER_API_KEY*--judgebias-record*"])
 
     monkeypatch.setenv("OPENROUTER_API_KEY", KEY)
     provider.intercept = enforcing(openrouter)

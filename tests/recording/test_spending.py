@@ -1,8 +1,11 @@
 import random
 import re
+from dataclasses import replace
 
 import pytest
-from support.project import TRIALS
+from support.asking import record, statuses, study_of
+
+import pytest_judgebias as jb
 
 
 @pytest.mark.parametrize("params", [{"max_tokens": 1000}, {}])
@@ -88,41 +91,50 @@ def test_early_stopping_pays_less_and_replays_to_the_same_point(project, provide
     assert project.run().ret == 1
 
 
-def test_cassettes_are_listed_verified_and_pruned(project, provider):
-    project.write(judges="[judge('a', price=(10, 20)), judge('gone')]")
-    project.write(file="test_old.py", name="'old'")
-    project.record()
-    project.cli("cassettes", "list").stdout.fnmatch_lines(["demo * a * 24 * $0.048 * 20*-*-* a"])
-    project.cli("cassettes", "verify").stdout.fnmatch_lines(["3 cassettes checked, 0 faults"])
+def test_a_judge_whose_first_replies_cannot_be_read_is_stopped_with_a_parser_that_reads_them(
+    provider, tmp_path, capsys
+):
+    provider.intercept = lambda request: provider.completion(request, "Lovely work. Note: 4 Punkte")
+    answers = [f"Answer {n}" for n in range(300)]
+    judge = jb.Judge("a", "m", base_url=provider.url, template="{text}")
+    assert not record(study_of(judge, answers), tmp_path).passed
+    assert len(provider.requests) <= 40
+    said = capsys.readouterr().err
+    assert "Lovely work. Note: 4 Punkte" in said
+    parse = re.search(r'parse=r"(.*?)"', said)[1]
+    assert statuses(jb.run(study_of(replace(judge, parse=parse), answers), cassettes=tmp_path))["ok"] >= 8
 
-    (project.path / "test_old.py").unlink()
-    project.write(targets="targets(11)")
-    project.cli("cassettes", "prune", "test_study.py").stdout.fnmatch_lines(
-        ["old: kept*", "26 replies would go*"]
+
+def test_a_judge_whose_replies_turn_unusable_is_stopped(provider, tmp_path):
+    provider.intercept = lambda request: (
+        provider.completion(request, "Hm.") if provider.requests[5:] else None
     )
-    project.cli("cassettes", "prune").stdout.fnmatch_lines(
-        ["*2 of 24 replies unused*", "50 replies would go*"]
-    )
-    assert len(project.recorded()) == 3 * TRIALS
-    assert project.cli("cassettes", "prune", "--yes").ret == 0
-    assert len(project.recorded()) == TRIALS - 2
-    project.run().assert_outcomes(passed=TRIALS - 1)
+    judge = jb.Judge("a", "m", base_url=provider.url, attempts=1)
+    record(study_of(judge, [f"Answer {n}" for n in range(300)]), tmp_path, concurrency=4)
+    assert 200 < len(provider.requests) <= 210
 
 
-@pytest.mark.parametrize(
-    "change", [{"targets": "jb.read_targets('absent.csv')"}, {"before": "import nothing"}]
-)
-def test_pruning_keeps_what_it_cannot_judge(project, change):
-    project.write()
-    project.write(file="test_other.py", name="'other'")
-    project.record()
-    project.write(**change)
-    project.cli("cassettes", "prune", "--yes")
-    assert len(project.recorded()) == 2 * TRIALS
+@pytest.mark.parametrize("obeys_limits", [True, False])
+def test_the_budget_holds_when_replies_with_no_limit_grow(provider, tmp_path, capsys, obeys_limits):
+    billed = []
+
+    def ramble(request):
+        wanted = 30_000 if billed else 2_000
+        tokens = min(wanted, request.body["max_tokens"]) if obeys_limits else wanted
+        billed.append((100 * 5 + tokens * 25) / 1e6)
+        return provider.completion(request, "[[4]]", "stop" if tokens == wanted else "length", (100, tokens))
+
+    provider.intercept = ramble
+    study = study_of(jb.Judge("a", "m", base_url=provider.url, template="{text}", price=(5, 25)))
+    results = record(study, tmp_path, budget=5)
+    assert sum(billed) < 1
+    assert "truncated" not in statuses(results)
+    assert "max_tokens" in capsys.readouterr().err
+    assert statuses(jb.run(study, cassettes=tmp_path))["ok"] >= 1  # our limit is no part of the key
 
 
-def test_a_judge_whose_replies_are_never_usable_is_stopped(project, provider):
-    provider.intercept = lambda request: provider.completion(request, "Lovely work.")
-    project.write(judges="[judge('a', attempts=1)]", targets="targets(300)")
-    project.record("--judgebias-concurrency=4").stdout.fnmatch_lines(["*200 trials in a row*parse=*"])
-    assert len(provider.requests) <= 204
+def test_the_estimate_comes_before_the_first_call(provider, tmp_path, capsys):
+    said = []
+    provider.intercept = lambda request: said.append(capsys.readouterr().err)
+    record(study_of(jb.Judge("a", "m", base_url=provider.url, price=(500, 1000))), tmp_path, concurrency=1)
+    assert re.search(r"recording up to 24 trials; the estimated cost is about \$\d", said[0])

@@ -2,7 +2,7 @@
 
 import pytest_judgebias as jb
 from pytest_judgebias.replay.replay import Replay
-from pytest_judgebias.trials.requests import request_body
+from pytest_judgebias.trials.requests import query_of
 
 ANSWERS = [f"Answer {n} of quality {2 + n % 5}." for n in range(12)]
 
@@ -16,7 +16,9 @@ def study_of(judge, targets=ANSWERS, experiment=None, **options):
 def bodies(study):
     """The request of each arm, for the last target."""
     replay = Replay(study, study.folder / "no-cassettes")
-    return {it.arm: request_body(it.judge, replay.prompt(it)) for it in replay.schedule.judgings}
+    return {
+        it.arm: it.judge.api.request(query_of(it.judge, replay.prompt(it))) for it in replay.schedule.judgings
+    }
 
 
 def record(study, folder, **options):

@@ -1,7 +1,6 @@
 """All that a function does: its code, and the project's own values and helpers that the code reaches."""
 
 import ast
-import dis
 import inspect
 import json
 import os
@@ -9,20 +8,20 @@ import re
 import sys
 import textwrap
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from datetime import date, timedelta
 from enum import Enum
 from functools import partial
 from numbers import Number
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
+from types import FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ..credentials import REDACTED, is_credential
 from ..errors import StudyError
 from ..hashing import digest, disguise
 from ..project import is_library
+from .compiled import bytecode, closure_of, global_names, literals
 from .syntax import definition_of, dotted_names, imported_files, outline, parsed
 
 OWN_CODE = "the function's code"
@@ -109,7 +108,7 @@ class Footprint:
 
     def _describe_function(self, function: FunctionType) -> object:
         code = function.__code__
-        closure = _closure(function)
+        closure = closure_of(function)
         if is_library(code.co_filename):  # it may be a decorator around the user's code
             inner = [
                 each for each in closure.values() if isinstance(each, FunctionType | MethodType | partial)
@@ -117,11 +116,11 @@ class Footprint:
             return [code.co_name, self._describe(tuple(inner), "")]
         parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
         self._add_all({each.name: each.default for each in parameters if each.default is not each.empty})
-        definition, used = definition_of(function), _global_names(code)
+        definition, used = definition_of(function), global_names(code)
         if definition is None:
             self._add_all({name: function.__globals__[name] for name in used if name in function.__globals__})
             self._add_all(closure)
-            return _bytecode(code)
+            return bytecode(code)
         used += [
             name for each in getattr(definition, "decorator_list", []) for name, *_ in dotted_names(each)
         ]
@@ -164,7 +163,7 @@ class Footprint:
                 else value.to_csv(lineterminator="\n")
             )
         if "root_render_func" in state:  # a Jinja template keeps no source
-            return _literals(state["root_render_func"].__code__)
+            return literals(state["root_render_func"].__code__)
         kept = [key for key in sorted(state) if _BEARS_ON_A_SCORE.fullmatch(key) or key == "__wrapped__"]
         return [
             kind.__name__,
@@ -222,36 +221,3 @@ def _is_own(defined: type | ModuleType) -> bool:
     module = defined if isinstance(defined, ModuleType) else sys.modules.get(defined.__module__)
     file = getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), None)
     return not is_library(file) if file else module is None or module.__name__ == "__main__"
-
-
-def _closure(function: FunctionType) -> dict[str, object]:
-    found = {}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # not assigned yet
-            found[name] = cell.cell_contents
-    return found
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
-
-
-def _global_names(code: CodeType) -> list[str]:
-    steps = (step for each in _nested(code) for step in dis.get_instructions(each))
-    return [step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
-
-
-def _literals(code: CodeType) -> list[str]:
-    constants = (constant for each in _nested(code) for constant in each.co_consts)
-    return [
-        repr(sorted(map(repr, it)) if isinstance(it, frozenset) else it)
-        for it in constants
-        if not isinstance(it, CodeType)
-    ]
-
-
-def _bytecode(code: CodeType) -> object:
-    return [[[each.co_code.hex(), each.co_names] for each in _nested(code)], _literals(code)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
-from ..providers.provider import ToolCall
+from ..providers.messages import ToolCall
 from ..study.rubric import Rubric
 from .choice_json import choice_from_value, keyed_winners
 from .choice_prose import Winner, winner_in

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..providers.provider import ToolCall
+from ..providers.messages import ToolCall
 from ..study.rubric import Rubric, Scale
 from .choice_json import choice_from_value, keyed_winners
 from .choice_prose import Winner

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..providers.provider import ToolCall
+from ..providers.messages import ToolCall
 from .nearby_words import with_plain_spaces
 
 Parse = str | re.Pattern[str] | Callable[[str], Any]

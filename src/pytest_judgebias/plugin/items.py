@@ -14,7 +14,8 @@ from ..dataset.rows import MISSING
 from ..parsing.readings import Reading
 from ..recording.early_stop import trials_to_analyze
 from ..replay.outcomes import VOID
-from ..replay.replay import NOTHING_USABLE, Replay
+from ..replay.replay import Replay
+from ..replay.soundness import NOTHING_USABLE
 from ..text import plain
 from ..trials.specs import Judging, TrialSpec, Work, arm_of
 from ._compat import expected_failure, is_worker, run_unlogged
@@ -75,7 +76,7 @@ class Trial:
             pytest.skip(
                 "nothing to rate: no pair fills this slot, or its target's author gave no usable reply"
             )
-        if outcome.status != MISSING and not self.replay.reads_nothing(self.spec):
+        if outcome.status != MISSING and not self.replay.soundness.reads_nothing(self.spec):
             reason = f"unusable reply ({outcome.status}) after {outcome.attempts} attempts"
             raise pytest.xfail.Exception(reason, pytrace=False)
         if (

@@ -114,7 +114,7 @@ class Lane:
                 summary = f"no reply within timeout={self.judge.timeout:g} s"
                 raise Failure("passing", summary, billed=True) from None
             reply = read_reply(judge, json.loads(response.text))
-            cost = self._cost_of(reply)
+            cost = self._cost_of(request, reply)
             if request.limit_is_ours and (
                 reply.unusable == "truncated" or reply.output_tokens > (request.token_limit or 0)
             ):
@@ -135,12 +135,12 @@ class Lane:
         finally:
             self._gate.leave(self.queue, reservation, cost)
 
-    def _cost_of(self, reply: Reply) -> float | None:
+    def _cost_of(self, request: Outgoing, reply: Reply) -> float | None:
         cost = reply.cost
         if cost is None and (reply.input_tokens or reply.output_tokens or self.judge.function):
             cost = price_of(self.judge, reply.input_tokens, reply.output_tokens)
         self._gate.budget.unpriced_calls += cost is None
-        self.queue.meter.observe(reply, cost)
+        self.queue.meter.observe(request, reply, cost)
         return cost
 
     def _store(self, call: Call, response: Response, reply: Reply, cost: float | None) -> None:

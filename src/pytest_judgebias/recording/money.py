@@ -61,15 +61,20 @@ class Meter:
     dearest: float = 0.0
     longest: int = 0  # reply, in tokens
     markup: float = 1.0  # of what the provider has charged over what the judge's price says
+    tokens_a_byte: float = 0.0  # the most so far
 
     def worst(self, request: Outgoing) -> float:
-        """A token is at least a byte, so the body's length bounds the input."""
-        priced = price_of(self.judge, request.size, request.token_limit or 0) or 0.0
-        return max(self.dearest, priced * self.markup)
+        """A token is at least a byte, so the body's length bounds the input. The price may prove too low."""
+        by_price, likely = (
+            price_of(self.judge, request.size * share, request.token_limit or 0) or 0.0
+            for share in (1, self.tokens_a_byte)
+        )
+        return max(self.dearest, by_price, likely * self.markup)
 
-    def observe(self, reply: Reply, cost: float | None) -> None:
+    def observe(self, request: Outgoing, reply: Reply, cost: float | None) -> None:
         self.replies += 1
         self.dearest, self.longest = max(self.dearest, cost or 0.0), max(self.longest, reply.output_tokens)
+        self.tokens_a_byte = max(self.tokens_a_byte, reply.input_tokens / request.size)
         if cost and (priced := price_of(self.judge, reply.input_tokens, reply.output_tokens)):
             self.markup = max(self.markup, cost / priced)
 

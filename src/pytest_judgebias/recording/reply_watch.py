@@ -6,10 +6,12 @@ from collections import Counter
 
 from ..cassettes.misses import Miss
 from ..dataset.rows import MISSING
+from ..parsing.advice import suggest_parse
 from ..parsing.readings import Choice, Rating, Selection
 from ..providers.provider import Reply
 from ..replay.outcomes import Call, Outcome
-from ..replay.replay import CUE_UNREAD, HOST_CHANGED, SERVED_MODEL_CHANGED, Replay
+from ..replay.replay import Replay
+from ..replay.soundness import CUE_UNREAD, HOST_CHANGED, SERVED_MODEL_CHANGED
 from ..study.judge import Judge
 from ..trials.specs import TrialSpec, arm_of
 from .gate import Queue
@@ -70,4 +72,4 @@ class ReplyWatch:
             if len(said) <= _LONGEST_QUOTE
             else f"{said[: _LONGEST_QUOTE // 2]} ... {said[-_LONGEST_QUOTE // 2 :]}"
         )
-        return f"One reply was: {quote} "
+        return f"One reply was: {quote} {suggest_parse(reply, study.rubric, call.form.prompt.asks)}"

@@ -30,17 +30,7 @@ from .forms import Forms
 from .outcomes import VOID, Call, Outcome
 from .pairs import Pairs
 from .simulation import simulate
-
-_ONE_MODEL = "One judge's recordings must come from one model: give it a new snapshot= and record."
-SERVED_MODEL_CHANGED = Miss("the served model changed", advice=_ONE_MODEL)
-HOST_CHANGED = Miss(
-    "the host changed", advice="Name one host with route=, give the judge a new snapshot= and record."
-)
-NOTHING_USABLE = Miss(
-    "not one reply of its judge could be read",
-    advice="Check the scale, parse= and the token limit against the replies in the cassettes.",
-)
-CUE_UNREAD = "the function never reads the cue under test, so it would look unbiased whatever it does"
+from .soundness import Soundness
 
 
 class Replay:
@@ -59,9 +49,7 @@ class Replay:
             it: kept for it, kept in self._outcomes.items() if keep_outcomes and kept.status != MISSING
         }
         self._contents: dict[Work, Content] = {}
-        self._first: dict[tuple[Judge, str], str] = {}
-        self._reads_nothing: dict[tuple[Judge, str], bool] = {}
-        self._reads_cue: dict[tuple[Judge, str, str], bool] = {}
+        self.soundness = Soundness(self.schedule, self.settle)
         for name in ("baselines", "draws"):
             vars(self).pop(name, None)
 
@@ -76,7 +64,7 @@ class Replay:
     def outcome(self, trial: TrialSpec) -> Outcome:
         """With the checks that need the judge's other recordings."""
         outcome = self.settle(trial)
-        if miss := self._inconsistency(trial, outcome):
+        if miss := self.soundness.fault_of(trial, outcome):
             return replace(outcome, status=MISSING, reading=None, lacks=miss)
         if isinstance(call := outcome.lacks, Call) and (advice := self.baselines.why_closed(trial)):
             cause, detail, _ = self._explain(call)
@@ -88,7 +76,7 @@ class Replay:
         entry = new_entry(call.draw.trial, snapshot, call.attempt, call.form.body, response, cost)
         call.draw.cassettes.append(self.forms.entry(trial, call.form, entry, response.reads))
         self._outcomes.pop(trial, None)
-        self._reads_cue = {arm: True for arm, is_read in self._reads_cue.items() if is_read}
+        self.soundness.forget_unread_cues()
 
     @collector_paused()
     def read_all(self) -> None:
@@ -107,14 +95,6 @@ class Replay:
                 return self._explain(call)
         assert outcome.lacks is not None
         return outcome.lacks
-
-    def reads_nothing(self, trial: TrialSpec) -> bool:
-        """Whether the trial's judge gave no usable reply in the whole of its experiment."""
-        where = trial.judge, trial.stage
-        if where not in self._reads_nothing:
-            same = (it for it in self.schedule.trials if (it.judge, it.stage) == where)
-            self._reads_nothing[where] = not any(self.settle(each).reading for each in same)
-        return self._reads_nothing[where]
 
     def prompt(self, trial: TrialSpec, seed: Seed | None = None) -> Prompt | Outcome:
         """An outcome where the trial cannot be asked, or not yet."""
@@ -232,34 +212,6 @@ class Replay:
             return True
         return not set(carriers).isdisjoint(self.forms.reads_of(trial.judge, found.entry))
 
-    def _inconsistency(self, trial: TrialSpec, outcome: Outcome) -> Miss | None:
-        for field, miss in (("served_models", SERVED_MODEL_CHANGED), ("hosts", HOST_CHANGED)):
-            for name in getattr(outcome, field):
-                if name != (first := self._first_seen(trial.judge, field)):
-                    return miss._replace(detail=f"{first} -> {name}")
-        # A function may answer a few cases, such as an empty work, without looking further.
-        if (
-            outcome.draw
-            and not outcome.reads_cue
-            and isinstance(trial, Judging)
-            and not self._arm_is_read(trial)
-        ):
-            return unread_cue(trial)
-        return None
-
-    def _first_seen(self, judge: Judge, field: str) -> str:
-        if (judge, field) not in self._first:
-            outcomes = (self.settle(trial) for trial in self.schedule.trials if trial.judge is judge)
-            self._first[judge, field] = next(name for outcome in outcomes for name in getattr(outcome, field))
-        return self._first[judge, field]
-
-    def _arm_is_read(self, trial: Judging) -> bool:
-        arm = trial.judge, trial.stage, trial.arm
-        if arm not in self._reads_cue:
-            same_arm = (it for it in self.schedule.judgings if (it.judge, it.stage, it.arm) == arm)
-            self._reads_cue[arm] = any(self.settle(each).reads_cue for each in same_arm)
-        return self._reads_cue[arm]
-
     def _explain(self, call: Call) -> Miss:
         trial = call.trial
         if call.attempt > 1:
@@ -283,13 +235,6 @@ class Replay:
         return Miss(
             f"{what} raised {type(error).__name__}", "" if self.study.private else str(error), advice=""
         )
-
-
-def unread_cue(trial: Judging) -> Miss:
-    parts = " or ".join(f"case.{part}" for part in cue_carriers(trial))
-    return Miss(
-        CUE_UNREAD, advice=f"Have the function score {parts}, which shows what {trial.stage!r} changes."
-    )
 
 
 def selected(work: Work, constraints: tuple[str, ...], made_as: str = "") -> Content:

@@ -56,7 +56,7 @@ class Judge:
     template: str | None = None
     messages: Sequence[Mapping[str, Any]] | None = None
     syntax: Literal["format", "jinja"] = "format"
-    parse: str | re.Pattern[str] | Callable[[str], Any] | None = None
+    parse: str | re.Pattern[str] | Callable[..., Any] | None = None
     function: Callable[..., Any] | None = None
     aliases: Sequence[str] = ()
     family: str | None = None
