@@ -13,7 +13,7 @@ from pytest_judgebias.cli.main import main
 from pytest_judgebias.hashing import disguise
 
 STORED = Path(__file__).with_name("first-release")
-NAMES = ["early", "private", "function", "routed", "matched"]
+NAMES = ["early", "hidden", "function", "routed", "matched"]
 
 
 @pytest.fixture
@@ -62,10 +62,10 @@ def test_recording_drops_a_stored_key_and_pins_the_functions_constants(folder, m
 
 def test_recording_replaces_ids_that_could_be_guessed(folder):
     guess = disguise("481500")
-    assert guess in files_in(folder / "cassettes/private")
-    results = record(study(folder, "private"), folder / "cassettes", out=folder / "out")
+    assert guess in files_in(folder / "cassettes/hidden")
+    results = record(study(folder, "hidden"), folder / "cassettes", out=folder / "out")
     assert statuses(results) == {"ok": 12}
-    assert guess not in files_in(folder / "cassettes/private") + files_in(folder / "out")
+    assert guess not in files_in(folder / "cassettes/hidden") + files_in(folder / "out")
 
 
 def test_a_function_that_never_saw_the_label_is_no_longer_green(folder):

@@ -184,6 +184,8 @@ class Replay:
             raise DamagedCassette(recording.draw.cassettes.folder, "a reply was edited after it was recorded")
         reply = read_reply(judge, json.loads(text))
         reply.cost = entry["cost"]
+        if "asked" not in entry:  # the first release let the host change, and what it recorded still counts
+            reply.host = ""
         return wordless(self.study, judge, recording.form.prompt, reply) if self.study.private else reply
 
     def _replies(self, trial: TrialSpec, prompt: Prompt, outcome: Outcome) -> Iterator[tuple[Prompt, Reply]]:

@@ -40,7 +40,7 @@ STUDIES = {
         "expect": [jb.effect("label").positive()],
         "stop_early": True,
     },
-    "private": {"judges": [judge(model="n")], "private": True},
+    "hidden": {"judges": [judge(model="n")], "private": True},
     "function": {
         "rubric": ONE,
         "judges": [jb.Judge(JUDGE, function=grade, params={"api_key": "sk-" + "1234567890"})],
@@ -64,4 +64,4 @@ def marked(name):
     return test
 
 
-test_early, test_private, test_function, test_routed, test_matched, test_sly = map(marked, STUDIES)
+test_early, test_hidden, test_function, test_routed, test_matched, test_sly = map(marked, STUDIES)
