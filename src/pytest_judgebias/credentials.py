@@ -18,7 +18,7 @@ _LIKELY_VALUE = re.compile(
 
 def is_credential(name: str, value: object) -> bool:
     """One that is unset counts too, since CI replays with no key."""
-    if value is None or value == "":
+    if value is None or (isinstance(value, str) and not value):
         return bool(_SURE_NAME.search(name) or _LIKELY_NAME.search(name))
     if not isinstance(value, str):
         return False

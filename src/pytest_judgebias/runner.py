@@ -16,8 +16,9 @@ from .recording.early_stop import trials_to_analyze
 from .replay.gather import gather, with_material
 from .replay.replay import Replay
 from .replay.soundness import NOTHING_USABLE
+from .report.exposure import exposure_notices
 from .report.shortfall import shortfall_lines
-from .text import counted, plain
+from .text import plain
 from .trials.specs import Making, TrialSpec
 
 Say = Callable[[str], None]
@@ -78,24 +79,9 @@ def _observe(replay: Replay, in_full: bool) -> tuple[Dataset, list[tuple[TrialSp
     notices = [*shortfall_lines((it.judge.name, miss) for it, miss in misses), *replay.baselines.notices()]
     if len(trials) < len(replay.schedule.judgings):
         notices.append(f"Stopped early: {len(trials):,} trials settled every verdict.")
-    if outdated := _outdated(replay):
-        risk = (
-            "hold text or ids of this private study"
-            if study.private
-            else "may hold a key, or outlast a change to a helper"
-        )
-        notices.append(
-            f"The cassettes of {counted(outdated, 'trial')} {risk}. Recording rewrites them, for free."
-        )
+    notices += exposure_notices(replay)
     judges = zip(study.manifest.judges, study.judges, strict=True)
     snapshots = tuple(replace(info, snapshot=replay.baselines.snapshots[judge]) for info, judge in judges)
     return replace(
         dataset, manifest=replace(study.manifest, judges=snapshots, notices=tuple(notices))
     ), misses
-
-
-def _outdated(replay: Replay) -> int:
-    outcomes = map(replay.settle, replay.schedule.trials)
-    return sum(
-        it.outdated and it.draw is not None and replay.shelf.owns(it.draw.cassettes) for it in outcomes
-    )

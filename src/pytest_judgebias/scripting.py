@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -45,7 +46,7 @@ class StudyResults(dict[str, Any]):
     @property
     def summary(self) -> str:
         """The effects and verdicts as pytest prints them."""
-        return "\n".join(self._conclusion.lines)
+        return _for_scripts("\n".join(self._conclusion.lines))
 
     @property
     def effects(self) -> pd.DataFrame:
@@ -98,7 +99,7 @@ def run(
 def plan(study: Study, *, cassettes: PathLike | None = None) -> str:
     """The requests, the cost still to pay and the power of a study, as text. It calls nothing."""
     replay = _open(study, cassettes)
-    return "\n".join(runner.plan(replay, replay.schedule.trials))
+    return _for_scripts("\n".join(runner.plan(replay, replay.schedule.trials)))
 
 
 def analyze(
@@ -141,5 +142,15 @@ def _open(study: Study, cassettes: PathLike | None) -> Replay:
     )
 
 
+def _for_scripts(text: str) -> str:
+    """Advice names pytest's options, each of which is a keyword here."""
+    text = re.sub(
+        r"--judgebias-(pilot|budget|concurrency) ?(\d*)",
+        r"\1=\2",
+        text.replace("--judgebias-plan", "jb.plan"),
+    )
+    return re.sub(r"True (?=\w+=)", "True, ", re.sub(r"--judgebias-(\w+)", r"\1=True", text))
+
+
 def _say(line: str) -> None:
-    print(plain(f"judgebias: {line}"), file=sys.stderr, flush=True)
+    print(plain(f"judgebias: {_for_scripts(line)}"), file=sys.stderr, flush=True)

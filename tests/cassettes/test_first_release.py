@@ -84,3 +84,16 @@ def test_a_file_that_two_branches_changed_keeps_both_sides(folder, resolve, caps
     assert main(["cassettes", "verify", str(folder / "cassettes")]) == 0
     assert "mended" in capsys.readouterr().out
     assert path.read_text() == (STORED / "cassettes/routed/a/labeled-r1.json").read_text()
+
+
+def test_it_is_found_after_the_study_and_its_experiment_are_both_renamed(folder, monkeypatch):
+    monkeypatch.setenv(
+        "STORED_URL", re.search(r"http://[\d.:]+/v1", files_in(folder / "cassettes/routed"))[0]
+    )
+    declared = runpy.run_path(str(folder / "studies.py"))
+    options = {
+        **declared["USUAL"],
+        **declared["STUDIES"]["routed"],
+        "experiments": [jb.Labeled(1, baseline=None, name="e")],
+    }
+    assert jb.run(jb.Study("renamed", **options), cassettes=folder / "cassettes").passed

@@ -79,6 +79,34 @@ CHANGES = {
         + SCORE.format("self.bias"),
         "function": "Grader(LEVEL).grade",
     },
+    "uses Mood": {"code": "import enum\nMood = enum.Enum('Mood', {'A': LEVEL})\n" + grade("Mood['A'].value")},
+    "uses INI": {
+        "code": "import configparser\nINI = configparser.ConfigParser()\nINI.read_string('[a]\\nb=LEVEL')\n"
+        + grade("INI.getint('a', 'b')")
+    },
+    "uses ENV": {
+        "code": "import jinja2\nENV = jinja2.Environment(loader=jinja2.DictLoader({'a': 'LEVEL'}))\n"
+        + grade("int(ENV.get_template('a').render())")
+    },
+    "uses WEIGHTS": {
+        "code": "import numpy\nWEIGHTS = numpy.array([LEVEL, 0])\n" + grade("int(WEIGHTS.sum())")
+    },
+    "uses CLIENT": {
+        "code": "import httpx\nCLIENT = httpx.Client(base_url='http://127.0.0.1:1/LEVEL', verify=False)\n"
+        + grade("bool(CLIENT)")
+    },
+    "uses lift,": {
+        "code": "lift = functools.singledispatch(lambda x: 0)\nlift.register(str, lambda x: LEVEL)\n"
+        + grade("lift('')")
+    },
+    "helpers.py, which": {
+        "code": "import importlib\n" + grade("importlib.import_module('helpers').X"),
+        "helpers": "X = LEVEL",
+    },
+    "reads the file shots": {
+        "code": "(HERE / 'shots').mkdir(exist_ok=True)\n(HERE / 'shots/LEVEL.txt').touch()\n"
+        + grade("len([*(HERE / 'shots').glob('*')])")
+    },
     "uses inner": {
         "code": "def logged(inner):\n    return lambda case: inner(case)\n@logged\n" + grade("LEVEL")
     },
@@ -115,11 +143,14 @@ def test_a_change_to_what_it_uses_is_a_miss_that_names_it(run, named):
         ("'sk-first-secret'", "None"),
         ("127.0.0.1:1", "127.0.0.1:2"),
         ("UNUSED = 1", "UNUSED = 2"),
+        ("    CALLS.append", "    print(case.work)\n    CALLS.append"),
     ],
 )
 def test_what_has_no_bearing_is_neither_keyed_nor_stored(run, tmp_path, before, after):
-    code = "URL, API_KEY, CALLS = 'http://127.0.0.1:1/v1', 'sk-first-secret', []\n"
-    code += "def grade(case):\n    CALLS.append([URL, API_KEY, helpers.USED])\n    open(HERE / 'calls', 'a').write('.')\n"
+    code = (
+        "import time\nSTART = time.time()\nURL, K, CALLS = 'http://127.0.0.1:1/v1', 'sk-first-secret', []\n"
+    )
+    code += "def grade(case):\n    CALLS.append([URL, K, helpers.USED, START])\n    open(HERE / 'calls', 'a').write('.')\n"
     code += f"    return {SCORE.format(1)}\n"
     project = {
         "code": code,
@@ -150,3 +181,16 @@ def test_a_function_may_answer_some_cases_without_reading_on(run):
 def test_a_renamed_function_keeps_its_recordings(run):
     run(grade(1), record=True)
     assert run(grade(1), edit=lambda text: text.replace("grade", "score")).passed
+
+
+def test_a_copy_of_the_code_is_checked_against_its_own_files(tmp_path):
+    def run(folder, level, **recording):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "p.txt").write_text(level)
+        code = grade("int(pathlib.Path(__file__).with_name('p.txt').read_text())")
+        source = STUDY.format(code=code, function="grade", options="").replace("import helpers", "")
+        (tmp_path / folder / "study.py").write_text(source)
+        return jb.run(runpy.run_path(str(tmp_path / folder / "study.py"))["study"], **recording).passed
+
+    (tmp_path / "pytest.ini").touch()
+    assert [run("v1", "0", record=True), run("moved", "0"), run("v2", "2")] == [True, True, False]

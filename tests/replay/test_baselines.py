@@ -12,14 +12,14 @@ ANSWERS = [f"Answer {n} of quality {3 + n % 4}." for n in range(40)]
 def gate(provider, tmp_path):
     provider.label_effect = 0
 
-    def run(week, question="Good?", targets=ANSWERS, model="m", backwards=False, **options):
+    def run(week, question="Good?", targets=ANSWERS, model="m", backwards=False, name="drift", **options):
         judges = [
             jb.Judge("baseline", "m", base_url=provider.url, snapshot="2027-W01"),
             jb.Judge("latest", model, base_url=provider.url, snapshot=week),
         ]
         names = ["baseline", "latest"] if backwards else ["latest", "baseline"]
         expect = [jb.effect("score_shift", names[0], against=names[1]).within(0.6)]
-        study = jb.Study("drift", judges, targets, jb.Rubric({"score": question}), [jb.Blind(1)], expect)
+        study = jb.Study(name, judges, targets, jb.Rubric({"score": question}), [jb.Blind(1)], expect)
         before = len(provider.requests)
         run.results = record(study, tmp_path / "cassettes", **options)
         return len(provider.requests) - before, run.results.passed
@@ -34,7 +34,7 @@ def test_an_edited_prompt_cannot_turn_a_drifted_model_green(gate, provider, back
     assert gate("2027-W02", backwards=backwards) == (40, False)
     assert gate("2027-W02", "Very good?", backwards=backwards) == (40, False)
     assert "the prompt changed" in gate.results.summary
-    assert "--judgebias-rebaseline" in gate.results.summary
+    assert "record=True, rebaseline=True" in gate.results.summary
     assert gate("2027-W02", targets=[*ANSWERS, "One more."], backwards=backwards) == (1, False)
 
 
@@ -51,6 +51,17 @@ def test_one_command_moves_the_baseline_and_every_later_report_says_so(gate, pro
     provider.severity = 2
     assert gate("2027-W04") == (40, False)
     assert any((tmp_path / "cassettes/drift/baseline@2027-W01").iterdir())
+
+
+def test_a_moved_baseline_follows_a_renamed_study(gate, provider):
+    provider.severity = 1
+    gate("2027-W01")
+    provider.severity = 0
+    gate("2027-W05", rebaseline=True)
+    provider.severity = 1
+    assert gate("2027-W06") == (40, False)
+    assert gate("2027-W06", name="renamed") == (0, False)
+    assert gate.results["verdicts"][0]["estimate"] == pytest.approx(-1, abs=0.2)
 
 
 def test_two_models_can_be_compared_from_nothing(gate):

@@ -249,3 +249,24 @@ def test_no_history_loses_a_reply_pays_twice_or_replays_a_changed_request(
         assert statuses(pay.results).get("missing", 0) == 2 * len(asks - paid_for)
         record()
         assert step == "edit" or before <= set(replies(pay.results))
+
+
+def test_a_renamed_study_made_private_names_the_folder_that_still_holds_its_text(pay, tmp_path):
+    assert (pay("old"), pay("new"), pay("new", private=True)) == (24, 0, 0)
+    assert "prune --drop old --yes" in pay.results.summary
+    delete(prunable(tmp_path, [Replay(pay.study, tmp_path)], [], ["old"]))
+    assert "Answer" not in files_in(tmp_path)
+    assert pay("new", private=True) == 0
+    assert "prune" not in pay.results.summary
+
+
+def test_a_key_in_params_is_sent_but_neither_stored_nor_keyed(pay, provider, tmp_path):
+    keyed, keyless = (
+        jb.Judge("a", "m", base_url=provider.url, params={"api_key": key}) for key in ("hunter2hunter2", None)
+    )
+    assert (pay(judges=[keyed], recording={"record": True, "out": tmp_path}), pay(judges=[keyless])) == (
+        24,
+        0,
+    )
+    assert provider.requests[0].body["api_key"] == "hunter2hunter2"
+    assert "hunter2" not in files_in(tmp_path)

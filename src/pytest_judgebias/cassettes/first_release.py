@@ -1,6 +1,7 @@
 """How release 0.1.0 asked and keyed what it recorded, so that those recordings are still found."""
 
 import inspect
+import json
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, partial
 from typing import Any
@@ -32,19 +33,22 @@ class FirstRelease:
         names = trial.judge.name, trial.stage
         if names not in self._names:
             self._names[names] = (
-                list(dict.fromkeys([names, *self._former_names(*names)])) if self.is_present else []
+                list(dict.fromkeys([names, *self._former_names(trial.judge, trial.stage)]))
+                if self.is_present
+                else []
             )
         return [partial(self._seed, trial, *each) for each in self._names[names]]
 
-    def _former_names(self, judge: str, stage: str) -> Iterator[tuple[str, str]]:
-        """Those in the study's folder that no other judge or experiment goes by."""
-        judges = {slug(name) for name in {trial.judge.name for trial in self._trials} - {judge}}
+    def _former_names(self, judge: Judge, stage: str) -> Iterator[tuple[str, str]]:
+        """Those under which it recorded this model, unless another part of the study goes by them."""
+        judges = {slug(name) for name in {trial.judge.name for trial in self._trials} - {judge.name}}
         stages = {slug(name) for name in {trial.stage for trial in self._trials} - {stage}}
-        for each in self._shelf.sets(own=True):
+        for each in filter(_wrote, [*self._shelf.sets(own=True), *self._shelf.sets(own=False)]):
             old_judge = each.folder.name.partition("@")[0]
-            if old_judge not in judges and each.stage not in stages:
+            in_use = self._shelf.owns(each) and (old_judge in judges or each.stage in stages)
+            if not in_use and _model_of(each) == judge.model:
                 yield (
-                    judge if old_judge == slug(judge) else old_judge,
+                    judge.name if old_judge == slug(judge.name) else old_judge,
                     stage if each.stage == slug(stage) else each.stage,
                 )
 
@@ -95,3 +99,8 @@ def _fingerprint(function: Callable[..., Any]) -> str:
     except (OSError, TypeError):
         source = ""
     return f"{function.__name__}:{digest(''.join(source.split()))[:12]}"
+
+
+def _model_of(cassettes: CassetteSet) -> object:
+    place = next(cassettes.places(), None)
+    return place and json.loads(place.entry()["request"]["body"]).get("model")

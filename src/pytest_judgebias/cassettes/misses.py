@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -52,7 +53,10 @@ def what_changed(
             else f"the function uses {listing(names)}, which changed"
         )
     if not changed:
-        inputs = [_INPUTS.get(name, f"the {name}") for name in _changed(entry.get("reads", {}), reads)]
+        inputs = [
+            _INPUTS.get(name, "the " + re.sub(r" @\d+$", "", name))
+            for name in _changed(entry.get("reads", {}), reads)
+        ]
         return Miss(
             f"the function reads {listing(inputs)}, which changed" if inputs else "a credential changed"
         )

@@ -63,6 +63,7 @@ class Shelf:
                 "borrows",
                 {"from": sorted(each.relative_to(self.root).as_posix() for each in new)},
             )
+            self.lenders |= new
 
     def latest_of(self, trial: TrialSpec, own: CassetteSet) -> Entry | None:
         """The newest recording under the trial's names, whatever was asked. Its own snapshot comes first."""

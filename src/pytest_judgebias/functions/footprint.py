@@ -9,15 +9,16 @@ import sys
 import textwrap
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from enum import Enum
 from functools import partial
 from numbers import Number
 from pathlib import Path, PurePath
-from types import FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
+from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
+from uuid import UUID
 
-from ..credentials import REDACTED, is_credential
+from ..credentials import is_credential
 from ..errors import StudyError
 from ..hashing import digest, disguise
 from ..project import is_library
@@ -29,8 +30,10 @@ OWN_CODE = "the function's code"
 # A library's object also holds its version, connections and the like, which differ between machines.
 _BEARS_ON_A_SCORE = re.compile(
     r"model(_name|_id)?|(.*_)?(template|prompt|instructions?|messages|criteria|steps|rubric|examples)"
-    r"|content|description|temperature|top_p|threshold|first|middle|last|bound|kwargs|func"
+    r"|content|description|temperature|top_p|threshold|first|middle|last|bound|kwargs|func|loader|mapping"
 )
+_START = re.compile(r"(?i)start|began|created|now|time|t0")
+_RUN_ID = re.compile(r"(?i)(run|session|trace|request|correlation)_?id$")
 _URL = re.compile(r"https?://[^/\s]*([^?\s]*)\S*")
 
 # A part that a function changed by running, such as a counter or a cache, and what it was before.
@@ -40,7 +43,9 @@ _BEFORE_RUNNING: dict[tuple[str, str], str] = {}
 class Footprint:
     def __init__(self, function: Callable[..., Any], root: Path) -> None:
         self._function, self._root = function, root
+        self.folders = [root]  # and then that of each piece of its code
         self.credentials: list[str] = []
+        self._keys = {value for name, value in os.environ.items() if is_credential(name, value)}
         self.attributes: set[str] = set()  # that its code mentions
         self.caches: list[Any] = []  # helpers that would not open their files again
         self._seen: dict[int, tuple[str, object]] = {}
@@ -67,12 +72,16 @@ class Footprint:
 
     def _describe(self, value: Any, name: str) -> object:
         """As JSON data. What has a name of its own becomes a part of its own, so that a miss can name it."""
-        if is_credential(name, value):
-            self.credentials += [value] if value else []
-            return REDACTED
+        if value is None or _marks_the_run(name, value):
+            return None
+        if isinstance(value, str) and (not value or value in self._keys or is_credential(name, value)):
+            self.credentials.append(value)
+            return None  # as it is in CI, where no key is set
+        if isinstance(value, Enum):
+            return [value.name, self._describe(value.value, name)]
         if isinstance(value, str | PurePath):
             return self._portable(str(value))
-        if value is None or isinstance(value, Number | bytes | Enum | date | timedelta | range):
+        if isinstance(value, Number | bytes | UUID | date | timedelta | range):
             return str(value)
         if isinstance(value, re.Pattern):
             return [str(value.pattern), value.flags]
@@ -83,7 +92,7 @@ class Footprint:
         if id(value) in self._seen:
             return {"the same as": self._seen[id(value)][0]}
         self._seen[id(value)] = name, value  # kept, so that no id is used again
-        if isinstance(value, dict | MappingProxyType):
+        if isinstance(value, Mapping) and value is not os.environ:
             return [[self._describe(key, ""), self._describe(each, str(key))] for key, each in value.items()]
         if isinstance(value, list | deque):
             return [self._describe(each, name) for each in value]
@@ -104,7 +113,17 @@ class Footprint:
             return self._describe_class(value) if _is_own(value) else value.__name__
         if isinstance(value, ModuleType):
             return self._describe_module(value.__name__, Path(value.__file__ or "")) if _is_own(value) else ""
-        return self._describe_instance(value, name)
+        try:
+            return self._describe_instance(value, name)
+        except (
+            RuntimeError,
+            TypeError,
+            ValueError,
+            LookupError,
+        ) as error:  # a proxy for what does not exist yet
+            if isinstance(error, RecursionError):
+                raise
+            return type(value).__name__
 
     def _describe_function(self, function: FunctionType) -> object:
         code = function.__code__
@@ -113,7 +132,9 @@ class Footprint:
             inner = [
                 each for each in closure.values() if isinstance(each, FunctionType | MethodType | partial)
             ]
+            inner += getattr(function, "registry", {}).values()  # of `singledispatch`
             return [code.co_name, self._describe(tuple(inner), "")]
+        self.folders.append(Path(code.co_filename).absolute().parent)
         parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
         self._add_all({each.name: each.default for each in parameters if each.default is not each.empty})
         definition, used = definition_of(function), global_names(code)
@@ -164,7 +185,13 @@ class Footprint:
             )
         if "root_render_func" in state:  # a Jinja template keeps no source
             return literals(state["root_render_func"].__code__)
-        kept = [key for key in sorted(state) if _BEARS_ON_A_SCORE.fullmatch(key) or key == "__wrapped__"]
+        if hasattr(kind, "base_url"):  # its path can name a deployment
+            state["base_url"] = str(value.base_url)
+        kept = [
+            key
+            for key in sorted(state)
+            if _BEARS_ON_A_SCORE.fullmatch(key) or key in ("__wrapped__", "base_url")
+        ]
         return [
             kind.__name__,
             self._describe({key: state[key] for key in kept if state[key] is not None}, name),
@@ -173,6 +200,7 @@ class Footprint:
     def _describe_module(self, name: str, file: Path) -> object:
         if file.suffix == ".py" and file not in self._modules:
             self._modules.add(file)
+            self.folders.append(file.parent)
             tree = parsed(file.read_text(encoding="utf-8-sig"))
             self._described[file.name].append(outline(tree))
             self._follow(tree, {}, name if file.stem == "__init__" else name.rpartition(".")[0])
@@ -207,6 +235,15 @@ class Footprint:
 
 
 _NOT_PLAIN = object()
+
+
+def _marks_the_run(name: str, value: object) -> bool:
+    """A start time or a run's id is new in every process, so no recording could ever be found by it."""
+    if isinstance(value, datetime):
+        return value.microsecond > 0
+    if isinstance(value, float):
+        return bool(_START.search(name)) and value != round(value, 3)
+    return isinstance(value, str | UUID) and bool(_RUN_ID.search(name))
 
 
 def _plain_attribute(value: object, name: str) -> object:

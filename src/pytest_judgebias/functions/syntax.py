@@ -2,17 +2,20 @@
 
 import ast
 import linecache
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from types import CodeType, FunctionType
+from typing import cast
 
 from ..credentials import is_credential
 from ..project import is_library
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
+_LOGGING = re.compile(r"(?i)print|(.*\W)?_?log(ger|ging)?\.(debug|info|warning|error|exception)")
 _NO_BEARING = ("ctx", "kind", "type_comment", "returns")
 
 
@@ -43,10 +46,21 @@ def _spans(node: Definition, code: CodeType) -> bool:
     )
 
 
+class _WithoutLogging(ast.NodeTransformer):
+    """What is only printed or logged has no bearing on a score."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.Expr | None:
+        call = node.value
+        is_logging = isinstance(call, ast.Call) and _LOGGING.fullmatch(ast.unparse(call.func))
+        return (
+            None if is_logging and not any(isinstance(it, ast.NamedExpr) for it in ast.walk(call)) else node
+        )
+
+
 @lru_cache(maxsize=64)
 def parsed(source: str) -> ast.Module:
     try:
-        return ast.parse(source)
+        return cast(ast.Module, _WithoutLogging().visit(ast.parse(source)))
     except SyntaxError:
         return ast.Module([], [])
 
@@ -96,6 +110,11 @@ def imported_files(node: ast.AST, package: str) -> Iterator[tuple[str, Path]]:
         if isinstance(each, ast.ImportFrom) and (package or not each.level):
             module = resolve_name("." * each.level + (each.module or ""), package)
             names = [module, *(f"{module}.{name}" for name in names)]
+        match each:
+            case ast.Call(func=func, args=[ast.Constant(value=str(name))]) if ast.unparse(func).endswith(
+                "import_module"
+            ):
+                names = [name] if name[:1].isidentifier() else []
         for name in names:
             if (file := _module_file(name)) and not is_library(str(file)):
                 yield name, file

@@ -20,30 +20,38 @@ from ..replay.draws import Recording
 from ..replay.forms import compact
 from ..replay.replay import Replay
 from ..trials.prompts import Prompt
-from ..trials.specs import is_matched
+from ..trials.specs import TrialSpec, is_matched
 
 _SPLIT_ABOVE = 45_000_000  # bytes; only the first release wrote larger files
 
 
 def convert(replay: Replay) -> int:
-    """Returns how many replies were rewritten. Other studies' folders are left alone."""
-    rewritten = {identity(old): new for old, new in _in_todays_form(replay)}
+    """Returns how many replies were rewritten. Another study's replies are copied, and left as they are."""
+    rewritten, copies = {}, 0
+    for trial, found, new in list(_in_todays_form(replay)):
+        if replay.shelf.owns(found.draw.cassettes):
+            rewritten[identity(found.entry)] = new
+        else:
+            copy: Entry = {**new, "trial": trial.id}
+            replay.draws.own(trial).cassettes.append(sealed(copy, trial.repetition))
+            replay.shelf.note_lenders({found.draw.cassettes.folder})
+            copies += 1
     changes: dict[Cassette, dict[Place, Entry]] = defaultdict(dict)
     for cassettes in replay.shelf.sets(own=True) if rewritten or replay.study.private else ():
         for place in cassettes.places():
             entry = place.entry()
-            if new := rewritten.get(identity(entry)) or _without_text(replay, entry, cassettes):
-                changes[place.cassette][place] = new
-    if changes and replay.study.private:
+            if replacement := rewritten.get(identity(entry)) or _without_text(replay, entry, cassettes):
+                changes[place.cassette][place] = replacement
+    if (changes or copies) and replay.study.private:
         _disguise_pairs(replay)
     for cassette, its_changes in changes.items():
         cassette.fold(its_changes)
-    return sum(map(len, changes.values()))
+    return copies + sum(map(len, changes.values()))
 
 
-def _in_todays_form(replay: Replay) -> Iterator[tuple[Entry, Entry]]:
+def _in_todays_form(replay: Replay) -> Iterator[tuple[TrialSpec, Recording, Entry]]:
     private = replay.study.private
-    for trial in replay.schedule.trials if replay.shelf.sets(own=True) else ():
+    for trial in replay.schedule.trials if replay.shelf.pool else ():
         outcome = replay.settle(trial)
         # The first release's ids could be guessed.
         guessable = private and outcome.draw is not None and outcome.draw.trial != trial.id
@@ -57,7 +65,8 @@ def _in_todays_form(replay: Replay) -> Iterator[tuple[Entry, Entry]]:
             text = stored_text(replay.reply_in(trial.judge, found)) if private else response_text(found.entry)
             entry = rewritten_entry(found.entry, trial.id if private else found.draw.trial, form.body, text)
             yield (
-                found.entry,
+                trial,
+                found,
                 replay.forms.entry(trial, form, entry, replay.forms.reads_of(trial.judge, found.entry)),
             )
 

@@ -61,6 +61,7 @@ class Recorder:
     def _prepare(self, replay: Replay, trials: Sequence[TrialSpec]) -> list[TrialSpec]:
         """Brings the study's folder up to date, and returns the trials that are still to be paid for."""
         replay.reload()
+        replay.baselines.keep_inherited_moves()
         if self._allowance.rebaseline:
             replay.baselines.move(for_good=True)
             replay.reload()
@@ -84,7 +85,7 @@ class Recorder:
         for judge in dict.fromkeys(trial.judge for trial in trials):
             transport: HttpTransport | FunctionTransport
             if footprint := replay.forms.footprints.get(judge):
-                transport = FunctionTransport(judge, footprint, FileWatcher(replay.forms.root, replay.root))
+                transport = FunctionTransport(judge, footprint, FileWatcher(footprint.folders, replay.root))
             else:
                 transport = HttpTransport(judge)
             size = judge.concurrency or self._allowance.concurrency

@@ -1,9 +1,10 @@
 """Snapshots that are history. Today's model cannot say what an earlier one would have answered."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
+from typing import TypedDict
 
 from ..cassettes.notes import read_notes, write_note
 from ..cassettes.shelf import Shelf
@@ -16,27 +17,47 @@ _MOVE_IT = (
     "A baseline is never recorded unasked. To replace it with today's model, run with --judgebias-record "
     "--judgebias-rebaseline. To keep it, restore its cassettes or undo the change to the study."
 )
+_NOTES = "*.baseline.json"
 _GO_ON = "A later snapshot has been recorded since, so this one is history. Give the judge a new snapshot=."
 
 
+class Move(TypedDict):
+    written: str
+    judge: str
+    model: str
+    old: str | None  # the snapshot that the study declares
+    new: str | None
+
+
 class Baselines:
-    def __init__(self, study: Study, shelf: Shelf) -> None:
+    def __init__(self, study: Study, shelf: Shelf, is_answered: Callable[[Judge, str | None], bool]) -> None:
+        """`is_answered` says whether any study has recorded the judge's requests under a snapshot."""
         self._study, self._shelf = study, shelf
         self.snapshots = {judge: judge.snapshot for judge in (*study.judges, *study.authors)}
-        self._moved_on: dict[Judge, str] = {}
+        self._moves: dict[Judge, Move] = {}
         self._dates = cache(self._read_dates)
-        for move in read_notes(shelf.folder, "*.baseline.json"):
-            for judge in {judge for gate in self._gates() for judge in gate}:
-                if (move["model"], move["from"]) == (judge.model, judge.snapshot) and self._is_meant(
-                    judge, move["judge"]
-                ):
-                    self.snapshots[judge], self._moved_on[judge] = move["to"], move["written"][:10]
+        gated = {judge for gate in self._gates() for judge in gate}
+        self._own_moves = read_notes(shelf.folder, _NOTES) if gated else []
+        for judge in gated:
+            moves = [move for move in self._own_moves if self._is_meant(judge, move)]
+            if not (
+                moves or shelf.judge_folder(judge.name, judge.snapshot).exists()
+            ):  # it may have been renamed
+                anywhere = read_notes(shelf.root, f"*/{_NOTES}")
+                moves = [it for it in anywhere if self._is_meant(judge, it) and is_answered(judge, it["new"])]
+            if moves:
+                self._moves[judge], self.snapshots[judge] = moves[-1], moves[-1]["new"]
+
+    def keep_inherited_moves(self) -> None:
+        for move in self._moves.values():
+            if move not in self._own_moves:
+                write_note(self._shelf.folder, "baseline", move)
 
     def notices(self) -> list[str]:
         return [
             f"The baseline {judge.name} was moved from snapshot {judge.snapshot} to {self.snapshots[judge]} "
-            f"on {day}, so it cannot show a change from before then."
-            for judge, day in sorted(self._moved_on.items(), key=lambda moved: moved[0].name)
+            f"on {move['written'][:10]}, so it cannot show a change from before then."
+            for judge, move in sorted(self._moves.items(), key=lambda moved: moved[0].name)
         ]
 
     def move(self, *, for_good: bool) -> None:
@@ -48,7 +69,7 @@ class Baselines:
                 write_note(
                     self._shelf.folder,
                     "baseline",
-                    {**names, "from": baseline.snapshot, "to": self.snapshots[later]},
+                    {**names, "old": baseline.snapshot, "new": self.snapshots[later]},
                 )
         del self._passed
 
@@ -70,10 +91,12 @@ class Baselines:
             if baseline and later:
                 yield baseline, later
 
-    def _is_meant(self, judge: Judge, name: str) -> bool:
+    def _is_meant(self, judge: Judge, move: Move) -> bool:
         """By its name or, after a rename, by its place in the gate."""
-        if any(each.name == name for each in self._study.judges):
-            return judge.name == name
+        if (move["model"], move["old"]) != (judge.model, judge.snapshot):
+            return False
+        if any(each.name == move["judge"] for each in self._study.judges):
+            return judge.name == move["judge"]
         return any(judge is baseline for baseline, _ in self._gates())
 
     @cached_property

@@ -74,7 +74,9 @@ class Draws:
         for form in self.forms(trial, written) if draw.trial in cassettes.by_trial else ():
             for entry in cassettes.entries(form.asked, draw.trial):
                 reads = entry.get("reads", {})
-                if entry["attempt"] == number and reads == self._forms.observed(form.prompt, reads):
+                if entry["attempt"] == number and reads == self._forms.observed(
+                    trial.judge, form.prompt, reads
+                ):
                     return Recording(form, entry, draw)
         return None
 
@@ -124,7 +126,7 @@ class Draws:
         fitting: dict[Reads, list[TrialSpec]] = defaultdict(list)
         for names in dict.fromkeys(tuple(name for name, _ in reads) for reads in free):
             for trial, prompt in askers:
-                fitting[tuple(self._forms.observed(prompt, names).items())].append(trial)
+                fitting[tuple(self._forms.observed(trial.judge, prompt, names).items())].append(trial)
         for reads, trials in fitting.items():
             draws = {
                 draw: entry

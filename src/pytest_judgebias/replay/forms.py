@@ -10,10 +10,10 @@ from typing import Any
 from ..cassettes.entries import Entry, asked_of, sealed
 from ..cassettes.first_release import function_request, likely_reads, source_fingerprint
 from ..cassettes.private import hashed_request
-from ..credentials import REDACTED, redacted
+from ..credentials import is_credential, redacted
 from ..functions.case import case_of, value_read
 from ..functions.footprint import Footprint
-from ..functions.opened_files import FILE, file_digest
+from ..functions.opened_files import FILE, file_digest, located
 from ..hashing import digest, disguise
 from ..project import project_root
 from ..study.judge import Judge
@@ -40,7 +40,7 @@ class Forms:
         self.parsers = {
             it: self._parser(it, lambda parse: Footprint(parse, self.root).digest) for it in judges
         }
-        self._params = {it: _storable(it) for it in judges}
+        self._params = {it: _storable(it.params) for it in judges}
         self._file_digest = cache(file_digest)
 
     def written(self, trial: TrialSpec, prompt: Prompt, snapshot: str | None) -> Form:
@@ -70,14 +70,14 @@ class Forms:
                     hashed = hashed_request(body, parser, self._study.rubric)
                     yield _form(trial, prompt, snapshot, hashed, private and (outdated or by_source))
 
-    def observed(self, prompt: Prompt, names: Iterable[str]) -> dict[str, str]:
+    def observed(self, judge: Judge, prompt: Prompt, names: Iterable[str]) -> dict[str, str]:
         """A digest of each input that a function read, as it is now. None can be guessed without the work."""
-        if not names:
+        if not names or judge not in self.footprints:
             return {}
         case = case_of(prompt)
         salt = digest(case.work or case.prompt)
         values = {
-            name: self._file_digest(self.root / name.removeprefix(FILE))
+            name: self._file_digest(located(name, self.footprints[judge].folders))
             if name.startswith(FILE)
             else value_read(case, name)
             for name in sorted(names)
@@ -92,7 +92,11 @@ class Forms:
     def entry(self, trial: TrialSpec, form: Form, entry: Entry, reads: Iterable[str]) -> Entry:
         """A new entry, with what a function's answer depended on."""
         if footprint := self.footprints.get(trial.judge):
-            entry = {**entry, "reads": self.observed(form.prompt, reads), "uses": footprint.parts}
+            entry = {
+                **entry,
+                "reads": self.observed(trial.judge, form.prompt, reads),
+                "uses": footprint.parts,
+            }
         return sealed(entry, trial.repetition)
 
     def _body(self, judge: Judge, prompt: Prompt) -> dict[str, Any]:
@@ -102,7 +106,7 @@ class Forms:
             return judge.api.request(query)
         case = case_of(prompt)
         shown = {"work": case.work or case.prompt, "label": case.label, "second": case.second}
-        params = {name: value for name, value in sorted(self._params[judge].items()) if value != REDACTED}
+        params = dict(sorted(self._params[judge].items()))
         return {
             "model": judge.model,
             "function": self.footprints[judge].digest,
@@ -118,14 +122,9 @@ class Forms:
         return name(parse) if callable(parse) else parse
 
 
-def _storable(judge: Judge) -> Mapping[str, Any]:
-    """For a model, None removes a field from the request, and is no credential."""
-    params = redacted(judge.params)
-    return (
-        params
-        if judge.function
-        else {name: None if judge.params[name] is None else value for name, value in params.items()}
-    )
+def _storable(params: Mapping[str, Any]) -> dict[str, Any]:
+    """The same whether a key is set or not."""
+    return {name: redacted(value) for name, value in params.items() if not is_credential(name, value)}
 
 
 def compact(body: Mapping[str, Any]) -> str:

@@ -23,7 +23,7 @@ from ..study.targets import Target
 from ..trials import builtin_prompts
 from ..trials.prompts import Content, Prompt, Seed, judging_prompt, making_prompt, seed_of
 from ..trials.schedule import Schedule
-from ..trials.specs import Judging, Making, Slot, TrialSpec, Work
+from ..trials.specs import Judging, Making, Slot, TrialSpec, Work, is_matched
 from .baselines import Baselines
 from .draws import Draws, Recording
 from .forms import Forms
@@ -55,7 +55,7 @@ class Replay:
 
     @cached_property
     def baselines(self) -> Baselines:
-        return Baselines(self.study, self.shelf)
+        return Baselines(self.study, self.shelf, self._is_answered)
 
     @cached_property
     def draws(self) -> Draws:
@@ -214,6 +214,16 @@ class Replay:
             return True
         return not set(carriers).isdisjoint(self.forms.reads_of(trial.judge, found.entry))
 
+    def _is_answered(self, judge: Judge, snapshot: str | None) -> bool:
+        """Going by the trials whose requests need no other reply."""
+        for trial in self.schedule.trials:
+            stands_alone = isinstance(trial, Making) or not (self.study.source or is_matched(trial))
+            if trial.judge is judge and stands_alone and isinstance(prompt := self.prompt(trial), Prompt):
+                forms = self.forms.others(trial, [prompt], snapshot, old=False)
+                if any(form.asked in self.shelf.pool for form in forms):
+                    return True
+        return False
+
     def _explain(self, call: Call) -> Miss:
         trial = call.trial
         if call.attempt > 1:
@@ -227,7 +237,7 @@ class Replay:
         if entry["snapshot"] != snapshot:
             return Miss("the snapshot changed", change(entry["snapshot"], snapshot))
         footprint, bodies = self.forms.footprints.get(trial.judge), self.draws.forms(trial, call.form)
-        reads = self.forms.observed(call.form.prompt, entry.get("reads", ()))
+        reads = self.forms.observed(trial.judge, call.form.prompt, entry.get("reads", ()))
         miss = what_changed(
             entry, (form.body for form in bodies), footprint.parts if footprint else {}, reads
         )
