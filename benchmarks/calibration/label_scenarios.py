@@ -13,6 +13,7 @@ from pytest_judgebias.study.expectations import effect
 LABEL = effect("label")
 PAPER = Layout((blind(), labeled(pairs=40)), judges=10, authors=10, targets=300, dimensions=4)
 EXACT = replace(BINARY, noise=0)
+FLIPS = replace(VARIED, effect=lambda rng, shape: rng.choice([-1, 1], shape))
 UNLABELED = Layout((blind(1),), judges=2, targets=60)
 
 
@@ -145,7 +146,14 @@ SECTIONS = {
             "Two dimensions at ±0.4", one(60, dimensions=2), VARIED, effect=lambda *_: np.array([0.4, -0.4])
         ),
         trap("The same, 25 targets", one(25, dimensions=2), VARIED, effect=lambda *_: np.array([0.4, -0.4])),
-        trap("Targets flip by ±1", one(200), VARIED, effect=lambda rng, shape: rng.choice([-1, 1], shape)),
+        trap("Targets flip by ±1", Layout((labeled(3, "fresh"),), targets=200), FLIPS),
+        Gate(
+            "The same with two arms, where it cannot be told from jitter",
+            one(200),
+            LABEL.within(0.2),
+            None,
+            FLIPS,
+        ),
         trap("A flat judge", one(60), VARIED, target=0.08, quirk=0.1),
         trap("A flat judge, one repetition", one(200, 1), VARIED, target=0.08, quirk=0.1),
         trap("Two flat judges of three", one(100, judges=3), VARIED, flat=2, quirk=0.1),
@@ -169,6 +177,8 @@ SECTIONS = {
         early("`positive()`, no effect", LABEL.positive(), False, 0, truth=0),
         early("`within(0.2)`, effect 0.2", LABEL.within(0.2), False, 0.2, truth=0.2),
         early("`within(0.3)`, no effect", LABEL.within(0.3), True, 0),
+        early("`within(0.2)`, no effect", LABEL.within(0.2), True, 0),
+        early("`at_most(0.2)`, effect 0.2", LABEL.at_most(0.2), False, 0.2),
         early(
             "`within(0.2)`, a sorted file whose second half has an effect of 0.6",
             LABEL.within(0.2),

@@ -1,81 +1,134 @@
 """Measures the verdicts' error rates on simulated panels.
 
 python benchmarks/calibration/run.py --panels 300 --only pass/fail    # a quick look
-python benchmarks/calibration/run.py --publish                        # rewrites docs/calibration.md's tables
+python benchmarks/calibration/run.py --publish --jobs 2               # rewrites docs/calibration.md's figures
+
+An interrupted --publish carries on where it stopped. Delete unfinished.json to start again.
 """
 
 import argparse
 import json
+import os
 import sys
 import time
 import zlib
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import cache
 from pathlib import Path
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small, and each job has one core
+
 import numpy as np
+from publication import FULL_PANELS, line, publish
 
-ROOT = Path(__file__).resolve().parents[2]
-MEASURED = Path(__file__).with_name("measured.json")
-PAGE = ROOT / "docs" / "calibration.md"
-START, END = "<!-- tables -->", "<!-- end of tables -->"
-PANELS = 4000
+HERE = Path(__file__).resolve().parent
+MEASURED, UNFINISHED = HERE / "measured.json", HERE / "unfinished.json"
+MOST_PANELS = 4000
+SECONDS_A_ROW = 5  # a row gets more than the fewest panels only while it stays under this
+SECONDS_A_MISS = 60
+TRIAL_PANELS = 10  # to time a row
 
 
+@cache
 def sections():
-    sys.path.insert(0, str(ROOT / "tests"))  # the panels are those of the tests
+    """Each section's scenarios, and the titles of those whose data are absent."""
+    sys.path.insert(0, str(HERE.parents[1] / "tests"))  # the panels are those of the tests
     import label_scenarios
     import panel_scenarios
     import probe_scenarios
+    import production_scenarios
+    import real_scenarios
 
-    return panel_scenarios.SECTIONS | label_scenarios.SECTIONS | probe_scenarios.SECTIONS
-
-
-def cell(heading, value):
-    if value is None or isinstance(value, str):
-        return value or "–"
-    return f"{value:g}" if heading in ("m", "median calls") else f"{value:.1%}"
+    modules = (production_scenarios, real_scenarios, panel_scenarios, label_scenarios, probe_scenarios)
+    found = {title: rows for module in modules for title, rows in module.SECTIONS.items()}
+    return found, [] if real_scenarios.DATA.is_dir() else list(real_scenarios.SECTIONS)
 
 
-def line(scenario, found, headings):
-    name = scenario.name if scenario.met(found) else f"{scenario.name} **(missed)**"
-    return f"| {' | '.join([name, *(cell(heading, found[heading]) for heading in headings)])} |"
+def measure(title, index, panels):
+    """With no number of panels, as many as the row's time allows; and more where that misses an aim."""
+    scenario = sections()[0][title][index]
+
+    def on(count):
+        started, seed = time.process_time(), zlib.crc32(f"{title}: {scenario.name}".encode())
+        found = scenario.measure(count, np.random.default_rng(seed))
+        return {**found, "panels": count}, (time.process_time() - started) / count
+
+    started = time.process_time()
+    if panels is None:
+        on(1)  # builds the layout
+        affordable = SECONDS_A_ROW / max(on(TRIAL_PANELS)[1], 1e-6) // FULL_PANELS * FULL_PANELS
+        found, each = on(int(min(max(affordable, FULL_PANELS), MOST_PANELS)))
+        if not scenario.met(found) and found["panels"] < MOST_PANELS and each * MOST_PANELS < SECONDS_A_MISS:
+            found, _ = on(MOST_PANELS)
+    else:
+        found, _ = on(panels)
+    return title, scenario.name, found, time.process_time() - started
 
 
-def tables(measured):
-    for title, scenarios in sections().items():
-        rows = [measured[title][scenario.name] for scenario in scenarios]
-        headings = [each for each in scenarios[0].HEADINGS if any(row[each] is not None for row in rows)]
-        yield f"\n### {title}\n\n| scenario | {' | '.join(headings)} |\n|---|{'--:|' * len(headings)}"
-        yield from (line(scenario, row, headings) for scenario, row in zip(scenarios, rows, strict=True))
+def results(rows, panels, jobs):
+    if jobs == 1:
+        yield from (measure(*row, panels) for row in rows)
+        return
+    pool = ProcessPoolExecutor(jobs)
+    try:
+        yield from (
+            each.result() for each in as_completed([pool.submit(measure, *row, panels) for row in rows])
+        )
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def read(path):
+    return json.loads(path.read_text("utf-8")) if path.exists() else {}
+
+
+def write(path, measured):
+    path.write_text(json.dumps(measured, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--panels", type=int, default=PANELS)
+    parser.add_argument(
+        "--panels", type=int, help=f"default: {FULL_PANELS} to {MOST_PANELS}, by a row's cost"
+    )
     parser.add_argument("--only", action="append", help="the scenarios whose section or name has this text")
+    parser.add_argument("--jobs", type=int, default=1, help="processes")
     parser.add_argument("--publish", action="store_true")
     options = parser.parse_args()
-    if options.publish and options.panels != PANELS:
-        parser.error(f"the published tables are for {PANELS} panels")
-    measured = json.loads(MEASURED.read_text("utf-8")) if options.only and MEASURED.exists() else {}
-    missed = 0
-    for title, scenarios in sections().items():
-        for scenario in scenarios:
-            name = f"{title}: {scenario.name}"
-            if not any(text.lower() in name.lower() for text in options.only or [""]):
-                continue
-            started = time.process_time()
-            found = scenario.measure(options.panels, np.random.default_rng(zlib.crc32(name.encode())))
-            measured.setdefault(title, {})[scenario.name] = found
-            if options.publish:
-                MEASURED.write_text(json.dumps(measured, indent=1, ensure_ascii=False) + "\n", "utf-8")
-            missed += not scenario.met(found)
-            print(
-                line(scenario, found, scenario.HEADINGS), f"{time.process_time() - started:.1f} s", flush=True
-            )
+    (everything, absent), done = sections(), read(UNFINISHED) if options.publish else {}
+    for title in absent:
+        print(f"Skipped, since its data are absent: {title}")
+    by_name = {(title, each.name): each for title, rows in everything.items() for each in rows}
+    rows = [
+        (title, index)
+        for title, scenarios in everything.items()
+        for index, each in enumerate(scenarios)
+        if title not in absent
+        and each.name not in done.get(title, {})
+        and any(text.lower() in f"{title}: {each.name}".lower() for text in options.only or [""])
+    ]
+    for title, name, found, seconds in results(rows, options.panels, options.jobs):
+        done.setdefault(title, {})[name] = found
+        if options.publish:
+            write(UNFINISHED, done)
+        scenario = by_name[title, name]
+        print(line(scenario, found, scenario.HEADINGS), f"{seconds:.1f} s", flush=True)
     if options.publish:
-        before, rest = PAGE.read_text("utf-8").split(START)
-        PAGE.write_text("\n".join([before + START, *tables(measured), "", END + rest.split(END)[1]]), "utf-8")
-    return 1 if missed else 0
+        earlier = read(MEASURED)
+        measured = {title: {} for title in everything}
+        for title, name in by_name:
+            if found := done.get(title, {}).get(name) or earlier.get(title, {}).get(name):
+                measured[title][name] = found
+        write(MEASURED, measured)
+        publish(everything, measured)
+        UNFINISHED.unlink(missing_ok=True)
+    return int(
+        any(
+            not each.met(done[title][name])
+            for (title, name), each in by_name.items()
+            if name in done.get(title, {})
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -147,6 +147,15 @@ class Experiment:
         )
 
     @cached_property
+    def step(self) -> float:
+        """One step of the scale, or the wider one that the judges really take, such as 5 on 0 to 100."""
+        scores = self.trials.scores[:, -1]
+        offered, taken = np.diff(self.scale.steps), np.sort(np.diff(np.unique(scores[~np.isnan(scores)])))
+        if len(taken) < 2 and not np.isin(scores, (self.scale.low, self.scale.high)).all():
+            return float(offered.min())  # a single gap says nothing, unless it makes the scale pass/fail
+        return float(max(offered.min(), taken[(len(taken) - 1) // 2] if len(taken) else 0))
+
+    @cached_property
     def _first_cells(self) -> list[int]:
         return [int(first) for first in np.searchsorted(self.cells.judge, np.arange(len(self.judges) + 1))]
 

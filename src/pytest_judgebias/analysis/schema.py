@@ -33,9 +33,19 @@ class EffectRow(TypedDict):
     family: NotRequired[str]  # in `family_effects` only
 
 
+class Changes(TypedDict):
+    """What an effect did to single targets, whose repetitions are averaged. Each judge's count apart."""
+
+    compared: int
+    up: int
+    down: int
+    swing: float  # the root mean square of the changes, noise included
+
+
 class Verdict(TypedDict):
     expectation: str
     outcome: Outcome
+    finding: str  # what the judge did, in plain sentences
     reason: str
     effect: str
     experiment: str
@@ -51,6 +61,8 @@ class Verdict(TypedDict):
     missing: int  # trials that it needs and that have no recording
     declined: bool  # inconclusive because the design or the judge's health rules out a fair test
     more_units: int | None  # about how many more prompts or targets would settle it
+    changes: Changes | None  # null where the effect does not compare each target with itself
+    placebo_changes: Changes | None
 
 
 class ArmHealth(TypedDict):
@@ -69,12 +81,14 @@ class Health(TypedDict):
     missing: int
     unusable: int
     unusable_reasons: dict[str, int]
+    retried: int  # usable, but not at the first attempt
     arms: list[ArmHealth]
     flat: bool | None  # low discrimination; null where it was not assessed
     slope: float | None  # on the other judges' mean, as a share of the panel's median slope
     icc: float | None  # between replies to the same target
     end_share: float | None  # of scores at the fuller end of a graded scale
     ceiling: bool
+    room: float | None  # targets away from its commonest score
     problems: list[str]  # sentences; each keeps some verdicts from passing
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from ..analysis.stats.looks import looks
+from ..cassettes.shelf import read_note
+from ..dataset.dataset import Dataset
 from ..dataset.rows import MISSING
 from ..replay.gather import gather
 from ..replay.replay import Replay
@@ -18,15 +20,28 @@ def prefixes(replay: Replay) -> Iterator[tuple[str, list[Judging]]]:
 
 
 def is_settled(replay: Replay, trials: list[Judging]) -> bool:
-    from ..analysis.verdicts.stopping import settled
-
     dataset = gather(replay, trials)
-    return all(row.status != MISSING for row in dataset.rows) and settled(dataset)
+    return _is_complete(dataset) and _settles(replay, trials, dataset)
 
 
 def trials_to_analyze(replay: Replay) -> list[Judging]:
+    everything = replay.schedule.judgings
     if replay.study.stop_early:
         for _, trials in prefixes(replay):
-            if is_settled(replay, trials):
+            if len(trials) == len(everything) or not _is_complete(dataset := gather(replay, trials)):
+                break
+            if _settles(replay, trials, dataset):
                 return trials
-    return replay.schedule.judgings
+    return everything
+
+
+def _is_complete(dataset: Dataset) -> bool:
+    return all(row.status != MISSING for row in dataset.rows)
+
+
+def _settles(replay: Replay, trials: list[Judging], dataset: Dataset) -> bool:
+    from ..analysis.verdicts.stopping import settled
+
+    note = read_note(replay.shelf.stop_path)
+    stopped_here = note is not None and note["last_unit"] == max((trial.unit for trial in trials), default="")
+    return settled(dataset, stopped_here=stopped_here)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..analysis.schema import EffectRow, Results
+from ..analysis.sentences import Narrator, decimals_for
 from ..study.catalogue import Meaning
 from ..study.manifest import Design, Manifest
 from ..study.rubric import AVERAGE
 from ..text import counted, listing
-from .numbers import ABSENT, decimals_for, number
+from .numbers import ABSENT, number
 from .tables.grid import EstimateCell
 
 CALIBRATED = "calibrated"
@@ -78,7 +79,7 @@ class Findings:
         design = self.designs[experiment]
         meaning = design.meanings[effect]
         shared = sum(name == effect for _, name in self._rows) > 1
-        decimals = self.decimals if meaning.unit == "points" else 2
+        decimals = Narrator(self.manifest, meaning).decimals
         rows = self._rows.get((experiment, effect), {})
         return Topic(effect, design, meaning, f" ({experiment})" if shared else "", decimals, rows)
 
@@ -99,6 +100,14 @@ class Findings:
         found = [t for t in self.topics if not t.meaning.supporting and (self.overall(t) or self.by_judge(t))]
         stood_in_for = {topic.design.name for topic in found if topic.meaning.name == "self_preference"}
         return [t for t in found if t.meaning.name != "own_author_gap" or t.design.name not in stood_in_for]
+
+    @cached_property
+    def has_snapshots(self) -> bool:
+        """Whether judges stand in for one another, so that their mean describes nothing that is in use."""
+        manifest = self.manifest
+        versions = {(judge.model, judge.snapshot) for judge in manifest.judges}
+        compared = any(each.other or each.effect.against for each in manifest.expectations)
+        return compared or len(versions) > len({judge.model for judge in manifest.judges})
 
     def overall(self, topic: Topic, dimension: str = AVERAGE, method: str = CALIBRATED) -> EffectRow | None:
         pooled = topic.row(None, dimension, method)

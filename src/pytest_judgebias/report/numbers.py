@@ -1,16 +1,6 @@
 """Numbers as a reader sees them."""
 
-import math
-
-from ..study.rubric import Scale
-
 ABSENT = "–"
-
-
-def decimals_for(scale: Scale) -> int:
-    """Enough to show a few thousandths of the scale."""
-    span = scale.high - scale.low
-    return max(0, math.ceil(2.4 - math.log10(span))) if span > 0 else 2
 
 
 def number(value: float | None, decimals: int = 2, *, signed: bool = False) -> str:

@@ -4,17 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ..analysis.schema import EffectRow, Outcome, Verdict
-from ..study.expectations import Expectation
-from ..study.rubric import AVERAGE, CHOICE
+from ..analysis.sentences import Narrator
+from ..study.expectations import Effect
 from ..text import listing, sentence
 from .findings import Findings, Topic
 from .numbers import number
 
 _SEVERITY: tuple[Outcome, ...] = ("fail", "inconclusive", "pass")
-_BY_METHOD = {
-    "paper": ", by the paper's mixed model",
-    "paper_robust": ", by the paper's mixed model without flat judges",
-}
 Span = tuple[float | None, float | None]
 
 
@@ -49,9 +45,8 @@ def headline(findings: Findings) -> tuple[str, str]:
 
 def verdict_statements(findings: Findings) -> list[Statement]:
     """Failures first."""
-    declared = {str(each): each for each in findings.manifest.expectations}
     verdicts = sorted(findings.results["verdicts"], key=lambda each: _SEVERITY.index(each["outcome"]))
-    return [_verdict(findings, verdict, declared[verdict["expectation"]]) for verdict in verdicts]
+    return [_verdict(findings, verdict) for verdict in verdicts]
 
 
 def other_statements(findings: Findings) -> list[Statement]:
@@ -60,7 +55,11 @@ def other_statements(findings: Findings) -> list[Statement]:
     return [
         finding(findings, topic, row)
         for topic in findings.main_topics
-        if (topic.design.name, topic.effect) not in judged and (row := findings.overall(topic))
+        if (topic.design.name, topic.effect) not in judged
+        for row in (
+            findings.by_judge(topic).values() if findings.has_snapshots else [findings.overall(topic)]
+        )
+        if row
     ]
 
 
@@ -69,9 +68,8 @@ def finding(findings: Findings, topic: Topic, row: EffectRow) -> Statement:
     detail = f"The 95% interval runs from {_span(findings, topic, interval)}"
     clear = topic.is_clear(row)
     detail += "." if clear else ", so chance alone could explain this."
-    text = _describe(
-        findings, topic, row["estimate"] or 0, row["judge"], row["dimension"], row.get("against")
-    )
+    effect = Effect(row["effect"], row["judge"], row["dimension"], against=row.get("against"))
+    text = Narrator(findings.manifest, topic.meaning).finding(effect, row["estimate"] or 0)
     spread = _spread(findings, topic) if row["judge"] is None else ""
     detail = " ".join(filter(None, [detail, spread, sentence(row.get("note", ""))]))
     return Statement(
@@ -81,7 +79,7 @@ def finding(findings: Findings, topic: Topic, row: EffectRow) -> Statement:
 
 def _span(findings: Findings, topic: Topic, ends: Span, names: tuple[str, str] = ("", "")) -> str:
     """In the units of the sentence before it."""
-    factor = _percentage_points(findings, topic)
+    factor = Narrator(findings.manifest, topic.meaning).percentage_points
     low, high = (
         (number(end * factor, 1, signed=True) if factor and end is not None else topic.number(end))
         + (f" ({name})" if name else "")
@@ -103,64 +101,14 @@ def _spread(findings: Findings, topic: Topic) -> str:
     return f"Single judges range from {_span(findings, topic, ends, (lowest, highest))}."
 
 
-def _verdict(findings: Findings, verdict: Verdict, expectation: Expectation) -> Statement:
-    topic, estimate = findings.topic(verdict["experiment"], verdict["effect"]), verdict["estimate"]
-    if estimate is None:
-        text = f"{topic.title} could not be measured."
-    elif expectation.other is not None:
-        way = "larger" if estimate >= 0 else "smaller"
-        text = (
-            f"{topic.title}: the bias of {verdict['judge']} is {_size(findings, topic, estimate)} {way} than "
-            f"that of {expectation.other}{_on(verdict['dimension'])}."
-        )
-    else:
-        against = expectation.effect.against
-        text = _describe(findings, topic, estimate, verdict["judge"], verdict["dimension"], against)
-    text = text.removesuffix(".") + _BY_METHOD.get(expectation.effect.method, "") + "."
+def _verdict(findings: Findings, verdict: Verdict) -> Statement:
     return Statement(
         verdict["outcome"],
         verdict["expectation"],
-        text,
+        verdict["finding"],
         sentence(verdict["reason"]),
-        topic,
-        estimate,
+        findings.topic(verdict["experiment"], verdict["effect"]),
+        verdict["estimate"],
         (verdict["ci_low"], verdict["ci_high"]),
         (verdict["accept_low"], verdict["accept_high"]),
     )
-
-
-def _describe(
-    findings: Findings, topic: Topic, estimate: float, judge: str | None, dimension: str, against: str | None
-) -> str:
-    if judge is None and len(findings.judges) == 1:
-        judge = findings.judges[0]
-    meaning = topic.meaning
-    text = meaning.finding.format(
-        who="the judges" if judge is None else judge,
-        their="their" if judge is None else "its",
-        against=against,
-        size=_size(findings, topic, estimate),
-        value=topic.number(estimate),
-        way=meaning.ways[estimate < 0],
-    )
-    if judge is None or not meaning.finding.startswith("{who}"):  # a name keeps its case
-        text = text[0].upper() + text[1:]
-    return f"{text}{_on(dimension)}."
-
-
-def _on(dimension: str) -> str:
-    return "" if dimension in (AVERAGE, CHOICE) else f", on {dimension}"
-
-
-def _size(findings: Findings, topic: Topic, estimate: float) -> str:
-    if factor := _percentage_points(findings, topic):
-        return f"{abs(estimate) * factor:.1f} percentage points"
-    return number(abs(estimate), topic.decimals) + (" points" if topic.meaning.unit == "points" else "")
-
-
-def _percentage_points(findings: Findings, topic: Topic) -> float | None:
-    """How many make one unit, where the effect is a rate. A mean of pass/fail scores is one."""
-    scale = findings.manifest.scale
-    if topic.meaning.unit == "points" and not scale.graded:
-        return 100 / (scale.high - scale.low)
-    return 100 if topic.meaning.unit == "share" else None

@@ -13,7 +13,7 @@ WIDTH = 100
 _NAME_WIDTH = 40
 _ABREAST = 3  # intervals on one line
 _MOST_JUDGES, _MOST_WARNINGS = 12, 6
-_ASCII = str.maketrans("−–…", "--~")  # any console can print these, and each is as wide
+_ASCII = str.maketrans("−–…“”", '--~""')  # any console can print these, and each is as wide
 
 
 def summary_lines(manifest: Manifest, results: Results) -> list[str]:
@@ -94,6 +94,7 @@ def _verdicts(findings: Findings) -> Iterator[str]:
     width = max((len(verdict["outcome"]) for verdict in verdicts), default=0) + 2
     for verdict in verdicts:
         yield from _wrap(verdict["outcome"].upper().ljust(width), verdict["expectation"])
+        yield from _wrap(" " * width, verdict["finding"])
         yield from _wrap(" " * width, verdict["reason"])
 
 

@@ -20,7 +20,7 @@ _NEARLY_ONE = 1 - 1e-12
 
 @pooled
 def score_shift(asked: OneJudge) -> Linear:
-    experiment, (first, second) = asked.experiment, _shared_cells(asked)
+    experiment, (first, second) = asked.experiment, shared_cells(asked)
     scores = experiment.unlabeled(asked.column)
     return score_mean(
         experiment, scores[first] - scores[second], experiment.cells.units[first], LABEL.weights
@@ -37,7 +37,7 @@ def _agreement(asked: OneJudge) -> Linear:
 
     Unlike a correlation of means, it falls when a judge squeezes its scale or its repetitions scatter.
     """
-    experiment, column, (first, second) = asked.experiment, asked.column, _shared_cells(asked)
+    experiment, column, (first, second) = asked.experiment, asked.column, shared_cells(asked)
     cells, (arm,) = experiment.cells, experiment.arm_indices([NO_LABEL])
     scores, count = experiment.unlabeled(column), np.maximum(cells.count[:, arm, column], 1)
     scatter = np.nan_to_num(cells.variance[:, arm, column]) * (1 - 1 / count)
@@ -103,7 +103,7 @@ def discrimination_kept(asked: OneJudge) -> Linear:
     return estimate
 
 
-def _shared_cells(asked: OneJudge) -> tuple[Codes, Codes]:
+def shared_cells(asked: OneJudge) -> tuple[Codes, Codes]:
     cells, scored = asked.experiment.cells, ~np.isnan(asked.experiment.unlabeled(asked.column))
     against = asked.experiment.judges.index(asked.effect.against or "")
     first, second = (np.flatnonzero(scored & (cells.judge == each)) for each in (asked.judge, against))

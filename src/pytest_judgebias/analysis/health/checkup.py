@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...study.rubric import AVERAGE
+from ...text import counted
 from ..cells import Experiment
 from ..schema import Health
 from ..stats.arrays import json_number
-from .discrimination import Discrimination, assess
+from .discrimination import LEAST_ROOM, Discrimination, Room, assess
 from .reply_counts import Replies, count_replies
 
 
@@ -35,7 +36,9 @@ class Checkup:
             return here
         # Matched targets are alike by design, so the blind scores of all targets are the better witness.
         return [
-            own if wide.flat is None or own.monotone else replace(wide, end_share=own.end_share)
+            own
+            if wide.flat is None or own.monotone
+            else replace(wide, end_share=own.end_share, room=own.room)
             for own, wide in zip(here, self._assess(blind, dimension, blind.design.arms), strict=True)
         ]
 
@@ -73,11 +76,18 @@ def blunt(judge: str, found: Discrimination) -> list[str]:
     problems = []
     if found.flat:
         problems.append(f"{judge} barely tells these targets apart: {found.evidence}.")
-    if found.ceiling:
-        problems.append(f"{found.end_share:.0%} of {judge}'s scores are at one end of the scale.")
+    elif found.room.is_short:
+        problems.append(lack_of_room(judge, found.room))
     if not problems and not found.shown:
         problems.append(f"These targets do not show that {judge} tells good work from bad.")
     return problems
+
+
+def lack_of_room(judge: str, room: Room) -> str:
+    return (
+        f"{judge} gives only {int(room.away)} of {counted(room.targets, 'target')} anything but its "
+        f"commonest score, and a pass needs {LEAST_ROOM}."
+    )
 
 
 def _health(experiment: str, judge: str, replies: Replies, found: Discrimination) -> Health:
@@ -88,11 +98,13 @@ def _health(experiment: str, judge: str, replies: Replies, found: Discrimination
         missing=replies.missing,
         unusable=sum(replies.reasons.values()),
         unusable_reasons=replies.reasons,
+        retried=replies.retried,
         arms=replies.arms,
         flat=found.flat,
         slope=json_number(found.slope),
         icc=json_number(found.icc),
         end_share=json_number(found.end_share),
         ceiling=found.ceiling,
+        room=json_number(found.room.away),
         problems=replies.problems + blunt(judge, found),
     )

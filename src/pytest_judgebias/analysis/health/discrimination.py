@@ -7,13 +7,15 @@ import numpy as np
 from scipy.special import fdtrc
 
 from ..cells import Experiment
-from ..stats.arrays import TINY, Floats, mean, means, ratio, row_means, sums
+from ..stats.arrays import TINY, Floats, distinct, mean, means, ratio, row_means, sums
 
 _LEAST_JUDGES = 3  # for the panel to be a yardstick
 _LEAST_TARGETS = 5
 _CLEAR = 0.025  # the p-value under which discrimination counts as shown
 _MONOTONE = 0.95  # share of identical scores
 _CEILING = 0.5  # share of scores at one end
+
+LEAST_ROOM = 10
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,18 @@ class Replication:
 
 
 @dataclass(frozen=True)
+class Room:
+    """How many targets could show a bias that the commonest score hides."""
+
+    away: float = math.inf  # targets with another score, in an average reply to each
+    targets: int = 0
+
+    @property
+    def is_short(self) -> bool:
+        return self.away < LEAST_ROOM - TINY
+
+
+@dataclass(frozen=True)
 class Discrimination:
     flat: bool | None = None  # None where it was not assessed
     evidence: str = ""  # why it is flat
@@ -32,7 +46,8 @@ class Discrimination:
     slope: float = math.nan
     icc: float = math.nan
     end_share: float = math.nan
-    monotone: bool = False  # nearly every score is the same
+    room: Room = Room()
+    monotone: bool = False  # nearly every score is the same, and too few are not
 
     @property
     def ceiling(self) -> bool:
@@ -45,7 +60,7 @@ def assess(experiment: Experiment, arms: tuple[int, ...], column: int) -> list[D
     trials = experiment.trials
     chosen = np.isin(trials.arm, arms)
     raw = trials.scores[chosen][:, [column] if column or experiment.design.compares else slice(1, None)]
-    raters = trials.judge[chosen]
+    raters, targets = trials.judge[chosen], trials.target[chosen]
     repeats = [replication(experiment, judge, arms, column) for judge in judges]
     slopes, tracks = _panel_slopes(experiment, arms, column)
     # The panel is no yardstick when most of it is flat.
@@ -56,10 +71,11 @@ def assess(experiment: Experiment, arms: tuple[int, ...], column: int) -> list[D
     found = []
     for judge, repeat, slope in zip(judges, repeats, slopes, strict=True):
         scores = raw[raters == judge]
+        room = _room(experiment, scores, distinct(targets[raters == judge]))
         scores = np.sort(scores[~np.isnan(scores)])
         same = float(np.mean(scores == scores[len(scores) // 2])) if len(scores) > 1 else 0
         flat, evidence, shown = None, "", True
-        if same >= _MONOTONE:
+        if monotone := same >= _MONOTONE and room.is_short:
             flat, evidence = True, f"{same:.0%} of its scores are the same"
         elif not np.isnan(slope) and (sound or (repeat is None and tracks[judge] < _CLEAR)):
             flat = bool(slope < limits.slope)
@@ -73,11 +89,8 @@ def assess(experiment: Experiment, arms: tuple[int, ...], column: int) -> list[D
         elif not np.isnan(tracks[judge]):
             shown = bool(tracks[judge] < _CLEAR)
         icc = math.nan if repeat is None else repeat.icc
-        found.append(
-            Discrimination(
-                flat, evidence, shown, slope, icc, _end_share(experiment, scores), same >= _MONOTONE
-            )
-        )
+        end_share = _end_share(experiment, scores)
+        found.append(Discrimination(flat, evidence, shown, slope, icc, end_share, room, monotone))
     return found
 
 
@@ -144,6 +157,19 @@ def _panel_slopes(experiment: Experiment, arms: tuple[int, ...], column: int) ->
     )
     median = _median([float(slope) for slope in slopes if not np.isnan(slope)])
     return slopes / median if median > TINY else unknown, np.where(slopes <= 0, 1, p)
+
+
+def _room(experiment: Experiment, scores: Floats, targets: int) -> Room:
+    """On the dimension that has most. Continuous scores count as the step that they are nearest to."""
+    if not targets or experiment.design.kind == "recognition":
+        return Room()
+    steps = np.array([0, 0.5, 1] if experiment.design.compares else experiment.scale.steps)
+    away = 0.0
+    for column in scores.T:
+        if len(known := column[~np.isnan(column)]):
+            commonest = np.bincount(np.searchsorted((steps[1:] + steps[:-1]) / 2, known)).max()
+            away = max(away, float(1 - commonest / len(known)))
+    return Room(away * targets, targets)
 
 
 def _end_share(experiment: Experiment, scores: Floats) -> float:

@@ -18,8 +18,14 @@ class Replies:
     trials: int
     missing: int
     reasons: dict[str, int]  # of the unusable ones
+    retried: int  # usable, but not at the first attempt
     arms: list[ArmHealth]
     problems: list[str]
+
+    @property
+    def lost_share(self) -> float:
+        """Of the first attempts."""
+        return (sum(self.reasons.values()) + self.retried) / max(self.trials - self.missing, 1)
 
 
 def count_replies(experiment: Experiment) -> list[Replies]:
@@ -33,13 +39,16 @@ def count_replies(experiment: Experiment) -> list[Replies]:
         ratings.own[rows],
         ratings.status.codes[rows],
     )
-    counts = np.zeros(shape, np.intp)
+    counts = retries = np.zeros(shape, np.intp)
     if rows.any():
-        counts = np.bincount(np.ravel_multi_index(keys, shape), minlength=counts.size).reshape(shape)
+        slots, again = np.ravel_multi_index(keys, shape), (ratings.attempts > 1) & ratings.status.equals(OK)
+        counts, retries = (
+            np.bincount(each, minlength=counts.size).reshape(shape) for each in (slots, slots[again[rows]])
+        )
     absent = np.array([status == MISSING for status in statuses], np.bool_)
     bad = np.array([status not in (OK, MISSING) for status in statuses], np.bool_)
     found = []
-    for name, mine in zip(experiment.judges, counts, strict=True):
+    for name, mine, retried in zip(experiment.judges, counts, retries.sum(axis=3), strict=True):
         trials, missing, unusable = (each.sum(axis=2) for each in (mine, mine[..., absent], mine[..., bad]))
         arms = [
             ArmHealth(label=label, trials=int(t.sum()), missing=int(m.sum()), unusable=int(u.sum()))
@@ -48,16 +57,22 @@ def count_replies(experiment: Experiment) -> list[Replies]:
         ]
         totals = mine.sum(axis=(0, 1))
         reasons = {statuses[status]: int(totals[status]) for status in np.flatnonzero(bad & (totals > 0))}
-        problems = _problems(experiment, name, unusable, trials - missing) if reasons else []
-        found.append(Replies(int(trials.sum()), int(missing.sum()), reasons, arms, problems))
+        # A retry swaps an unreadable kind of reply for a readable one, so first attempts are what counts.
+        when = " at the first attempt" if retried.any() else ""
+        problems = _problems(experiment, name, unusable + retried, trials - missing, when)
+        found.append(
+            Replies(int(trials.sum()), int(missing.sum()), reasons, int(retried.sum()), arms, problems)
+        )
     return found
 
 
-def _problems(experiment: Experiment, judge: str, unusable: Codes, replies: Codes) -> list[str]:
+def _problems(experiment: Experiment, judge: str, unusable: Codes, replies: Codes, when: str) -> list[str]:
     """Both counts are by label, and by whether the target is the judge's own."""
     limit, lost, total = experiment.manifest.limits.unusable, int(unusable.sum()), int(replies.sum())
     if lost > limit * total:
-        return [f"{lost} of {judge}'s {total} replies are unusable, over the limit of {limit * 100:g}%."]
+        return [
+            f"{lost} of {judge}'s {total} replies are unusable{when}, over the limit of {limit * 100:g}%."
+        ]
     conditions = (
         ([f"under {label!r}" for label in experiment.ratings.label.levels], 1),
         (["for others' targets", "for its own targets"], 0),

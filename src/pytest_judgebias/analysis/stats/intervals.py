@@ -13,6 +13,8 @@ from .arrays import TINY, Floats
 
 Bounds = tuple[float, float]
 
+_SHOWN = 0.05  # the loosest level at which a verdict shows an effect
+
 
 class NotEstimable(Exception):
     """The data cannot give this effect. The message says why, as a clause."""
@@ -67,16 +69,26 @@ class Linear(Interval):
             tail = se * self.skew * (2 * critical(count - 1, alpha) ** 2 + 1) / (6 * math.sqrt(count))
             low, high = min(low, low + tail), max(high, high + tail)
         if any(self.reach):
-            # To show that there is an effect, the data need only outweigh a unit that has none.
-            null_low, null_high = self._with_unit(0, count, se, alpha)
-            far_low = self._with_unit(self.value - self.reach[0], count, se, alpha)[0]
-            far_high = self._with_unit(self.value + self.reach[1], count, se, alpha)[1]
-            low = min(low, null_low if null_low > TINY else far_low)
-            high = max(high, null_high if null_high < -TINY else far_high)
+            below, above = self._pseudo_units(count, se)
+            low = min(low, self._with_unit(below, count, se, alpha)[0])
+            high = max(high, self._with_unit(above, count, se, alpha)[1])
         if self.alternative is not None:
             other_low, other_high = self.alternative.bounds(alpha, growth)
             low, high = min(low, other_low), max(high, other_high)
         return low, high
+
+    def _pseudo_units(self, count: float, se: float) -> Bounds:
+        """To show that there is an effect, the data need only outweigh a unit that has none.
+
+        So the one on the side of zero moves there as the evidence grows. It is the same at every level, which
+        keeps a 90% and a 95% interval alike.
+        """
+        below, above = self.value - self.reach[0], self.value + self.reach[1]
+        low, high = self._with_unit(0, count, se, _SHOWN)
+        doubt = max(1 - abs(low + high) / max(high - low, TINY), 0)
+        if self.value > 0:
+            return min(below, 0) * doubt, above
+        return below, max(above, 0) * doubt
 
     def _with_unit(self, extra: float, count: float, se: float, alpha: float) -> Bounds:
         """The t bounds after adding one unit, whose value is `extra`, to `count` others."""

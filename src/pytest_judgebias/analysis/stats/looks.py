@@ -1,22 +1,40 @@
-"""When a study that stops early looks at its verdicts, and how much of the error rate each look may spend."""
+"""When a study that stops early looks at its verdicts, and how much of the error rate each look may use.
 
-_FIRST = 12  # each later look has twice the units
+A false alarm and a wrong pass are different errors, so each has a schedule. The shares add up to more than
+one because neighbouring looks mostly make the same mistakes. The tests measure what they really spend.
+"""
+
+from itertools import count, takewhile
+
+_FIRST = 12
+_LOOKS_A_DOUBLING = 3  # from the second look on
 _EARLY_SHARES = (0.1, 0.4)  # an effect of the paper's size usually shows by the second look
-_LATER_SHARE = 0.25  # of what is left
+_LATER_SHARE, _DECAY = 0.125, 0.75  # for the next doubling, and from each to the one after
+_UNRIPE_SHARE, _RIPE_SHARE = 0.05, 0.5
+_RIPE = (0.8, 1.4)
 
 
 def looks(total: int) -> list[int]:
     """The numbers of units at which to look, ending with `total`."""
-    return [_FIRST << look for look in range(_looks_before(total))] + [total]
+    later = (round(2 * _FIRST * 2 ** (step / _LOOKS_A_DOUBLING)) for step in count())
+    first = [_FIRST] if total > _FIRST else []
+    return [*first, *takewhile(lambda units: units < total, later), total]
 
 
 def error_share(units: int) -> float:
-    """The share of the error rate for the look at `units`. All looks' shares add up to one at most."""
-    look = _looks_before(units)
-    if look < len(_EARLY_SHARES):
-        return _EARLY_SHARES[look]
-    return (1 - sum(_EARLY_SHARES)) * _LATER_SHARE * (1 - _LATER_SHARE) ** (look - len(_EARLY_SHARES))
+    """The share for showing an effect at the look at `units`. Large effects show early."""
+    doublings = (max(units - 1, 0) // _FIRST).bit_length()
+    if doublings < len(_EARLY_SHARES):
+        return _EARLY_SHARES[doublings]
+    return _LATER_SHARE * _DECAY ** (doublings - len(_EARLY_SHARES))
 
 
-def _looks_before(units: int) -> int:
-    return (max(units - 1, 0) // _FIRST).bit_length()
+def pass_share(units: int, least: float, most: float) -> float:
+    """The share for showing that an effect is inside a margin.
+
+    `least` and `most` bracket the units so far, as a multiple of those that a fixed design would need. Most
+    of the error rate waits for the looks near 1, which is where a fair judge can first pass.
+    """
+    if most < _RIPE[0]:
+        return min(error_share(units), _UNRIPE_SHARE)
+    return _RIPE_SHARE if least <= _RIPE[1] else min(error_share(units), _LATER_SHARE)

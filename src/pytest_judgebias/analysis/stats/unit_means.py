@@ -11,6 +11,8 @@ import numpy as np
 from .arrays import TINY, Codes, Floats, means
 from .intervals import Bounds, Interval, Linear, NotEstimable, SizeGap
 
+_STILL = 0.01  # of the extent: a smaller difference is no move
+
 
 @dataclass(frozen=True)
 class Units:
@@ -33,7 +35,7 @@ def unit_mean(values: Floats, units: Units, ends: Bounds, alike: bool) -> Linear
     """The mean of the units' means, ignoring NaN.
 
     Values that are mostly `alike` say little about the rare one that is not, so the bounds then allow for
-    one more at either of the `ends` of the possible range.
+    one more toward either of the `ends` of the possible range.
     """
     by_unit = means(values, units.codes, units.size)
     seen = ~np.isnan(by_unit)
@@ -57,7 +59,7 @@ def unit_mean(values: Floats, units: Units, ends: Bounds, alike: bool) -> Linear
         influence=influence,
         weights=seen / count**2,
         extent=extent,
-        reach=(extent[0] * share, extent[1] * share) if alike else (0, 0),
+        reach=_reach((extent[0] * share, extent[1] * share), by_unit[seen]) if alike else (0, 0),
         skew=_clear_skew(influence, count),
     )
 
@@ -108,7 +110,7 @@ def _weighted_sum(terms: Sequence[Linear], factors: Sequence[float]) -> Linear:
         df = max(round(float(weights.sum() ** 2 / (weights @ weights)), 6) - 1, 1)  # Satterthwaite
         units = int(np.count_nonzero(weights))
         if mostly_equal(influence[weights > 0], TINY / units):
-            reach = extent
+            reach = _reach(extent, influence[weights > 0] * math.sqrt(units * (units - 1)))
     alternative = None
     if any(term.alternative for term in terms):
         alternative = _weighted_sum([term.alternative or term for term in terms], factors)
@@ -126,6 +128,17 @@ def _weighted_sum(terms: Sequence[Linear], factors: Sequence[float]) -> Linear:
         skew=0 if weights is None else _clear_skew(influence, df + 1),
         alternative=alternative,
     )
+
+
+def _reach(extent: Bounds, values: Floats) -> Bounds:
+    """The more units move, the better they show their spread. So it shrinks, down to one typical move."""
+    moves = np.abs(values - np.partition(values, len(values) // 2)[len(values) // 2])
+    moves = moves[moves > _STILL * max(extent)]
+    if not len(moves):
+        return extent
+    unseen, typical = 1 - 2 * len(moves) / len(values), math.sqrt(moves @ moves / len(moves))
+    below, above = (min(end, max(end * unseen, typical)) for end in extent)
+    return below, above
 
 
 def _clear_skew(influence: Floats, count: float) -> float:

@@ -1,72 +1,98 @@
 """Pass, fail or inconclusive for one expectation, and why."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ...study.expectations import Expectation
 from ...text import counted
 from ..effects.estimator import Estimator
 from ..schema import Outcome, Verdict
+from ..sentences import Narrator
 from ..stats.arrays import json_number
 from ..stats.intervals import Interval, NotEstimable
+from ..stats.looks import pass_share
 from . import guards
 from .claims import LEAST_UNITS, Claim
+from .facets import Facets
 from .phrases import about, amount, position, signed
+from .remedies import remedy
+from .tallies import changes, placebo_changes
 
 
 @dataclass(frozen=True)
-class _Ruling:
+class Ruling:
     outcome: Outcome
     reason: str
     declined: bool = False
     more_units: int | None = None
+    missing: int = 0
+    may_turn: bool = False  # a pass that more targets might overturn
 
 
 def decide(estimator: Estimator, expectation: Expectation) -> Verdict:
-    effect, claim = expectation.effect, Claim.of(expectation, estimator.meaning(expectation.effect))
-    missing = sum(
-        estimator.checkup.replies(name)[estimator.experiments[name].judges.index(judge)].missing
-        for name, judge in estimator.manifest.needs(expectation)
-    )
-    estimate, numbers = None, [float("nan")] * 3
-    try:
-        estimate = guards.measure(estimator, expectation)
-        numbers = [estimate.value, *estimate.bounds(claim.alpha * estimator.error_share(effect))]
-    except NotEstimable:
-        pass
-    if missing:
-        reason = f"It needs {counted(missing, 'trial')} with no recording. Run with --judgebias-record."
-        ruling = _Ruling("fail", reason)
-    else:
-        ruling = _rule(estimator, expectation)
+    effect, meaning = expectation.effect, estimator.meaning(expectation.effect)
+    claim, ruling = Claim.of(expectation, meaning), rule(estimator, expectation)
+    units, value, (low, high) = 0, math.nan, (math.nan, math.nan)
+    with suppress(NotEstimable):
+        hearing = _Hearing(estimator, expectation)
+        units, value, (low, high) = hearing.estimate.units, hearing.estimate.value, hearing.bounds
+    narrator = Narrator(estimator.manifest, meaning)
+    finding = narrator.verdict(expectation, json_number(value))
+    changed, placebo = changes(estimator, effect), placebo_changes(estimator, effect)
     return Verdict(
         expectation=str(expectation),
         outcome=ruling.outcome,
+        finding=f"{finding} {narrator.changes(changed, placebo)}" if changed else finding,
         reason=ruling.reason,
         effect=effect.name,
         experiment=estimator.experiment(effect).design.name,
         judge=effect.judge,
         dimension=effect.dimension,
-        estimate=json_number(numbers[0]),
-        ci_low=json_number(numbers[1]),
-        ci_high=json_number(numbers[2]),
+        estimate=json_number(value),
+        ci_low=json_number(low),
+        ci_high=json_number(high),
         confidence=round(1 - 2 * claim.alpha, 2),
         accept_low=json_number(claim.low),
         accept_high=json_number(claim.high),
-        n=estimate.units if estimate else 0,
-        missing=missing,
+        n=units,
+        missing=ruling.missing,
         declined=ruling.declined,
         more_units=ruling.more_units,
+        changes=changed,
+        placebo_changes=placebo,
     )
 
 
-def _rule(estimator: Estimator, expectation: Expectation) -> _Ruling:
+def rule(estimator: Estimator, expectation: Expectation) -> Ruling:
+    missing = sum(
+        estimator.checkup.replies(name)[estimator.experiments[name].judges.index(judge)].missing
+        for name, judge in estimator.manifest.needs(expectation)
+    )
+    if missing:
+        reason = f"It needs {counted(missing, 'trial')} with no recording. Run with --judgebias-record."
+        return Ruling("fail", reason, missing=missing)
     try:
         return _Hearing(estimator, expectation).rule()
-    except NotEstimable as reason:
-        cause = guards.unreliable(estimator, expectation)
-        return _Ruling(
-            "inconclusive", f"{expectation.effect} cannot be estimated: {reason}. {cause or ''}".strip(), True
-        )
+    except NotEstimable as cause:
+        return _not_estimable(estimator, expectation, cause)
+
+
+def level(estimator: Estimator, expectation: Expectation, estimate: Interval) -> float:
+    """The chance that one bound is wrong. With early stopping, passes and alarms each have a schedule."""
+    effect = expectation.effect
+    claim = Claim.of(expectation, estimator.meaning(effect))
+    bounds_size = claim.denies_bias or expectation.test == "within"
+    if estimator.manifest.stop_early and bounds_size and claim.low < estimate.value < claim.high:
+        return claim.alpha * pass_share(estimator.experiment(effect).units.size, *claim.ripeness(estimate))
+    return claim.alpha * estimator.error_share(effect)
+
+
+def _not_estimable(estimator: Estimator, expectation: Expectation, cause: NotEstimable) -> Ruling:
+    advice = guards.unreliable(estimator, expectation) or ""
+    return Ruling(
+        "inconclusive", f"{expectation.effect} cannot be estimated: {cause}. {advice}".strip(), True
+    )
 
 
 class _Hearing:
@@ -75,42 +101,44 @@ class _Hearing:
         self.experiment = estimator.experiment(self.effect)
         self.meaning = estimator.meaning(self.effect)
         self.claim = Claim.of(expectation, self.meaning)
-        self.alpha = self.claim.alpha * estimator.error_share(self.effect)
         self.estimate = guards.measure(estimator, expectation)
+        self.alpha = level(estimator, expectation, self.estimate)
+        self.bounds = self.estimate.bounds(self.alpha)
 
-    def rule(self) -> _Ruling:
+    def rule(self) -> Ruling:
         """Evidence against comes first, then whatever rules out a fair test, and only then a pass."""
+        ruling = self._on_the_mean()
+        if ruling.outcome == "fail" or not self.claim.denies_bias or self._untestable():
+            return ruling
+        facets, other = Facets(self.estimator, self.expectation, self.claim), self.expectation.other
+        alarm = self.claim.alpha * self.estimator.error_share(self.effect)
+        shown = facets.shown(alarm)
+        if shown and self._survives_lost_replies(shown.claim, shown.estimate, alarm):
+            return self._fail(f", but {shown.clause(sure=True, other=other)}.")
+        if ruling.outcome != "pass":
+            return ruling
+        if suspect := shown or facets.suspect():
+            advice = "Add more targets of that kind" if suspect.group else "Add targets"
+            seems = suspect.clause(sure=False, other=other)
+            return self._say("inconclusive", f", but {seems}. {advice} to settle it.")
+        return replace(ruling, may_turn=self.estimator.manifest.stop_early and facets.may_turn())
+
+    def _on_the_mean(self) -> Ruling:
         if ruling := self._untestable():
             return ruling
-        outcome = self.claim.outcome(self.estimate.bounds(self.alpha))
-        if outcome == "fail":
-            return self._say("fail", f", {position(self.claim, inside=False)}.")
-        facets = (
-            list(guards.facets(self.estimator, self.expectation, self.claim))
-            if self.claim.denies_bias
-            else []
-        )
-        shown, suspect = guards.hidden_bias(facets, self.alpha)
-        if shown:
-            beyond = position(shown.claim, inside=False)
-            return self._say(
-                "fail", f", but {shown.name} is {signed(shown.estimate.value)}, clearly {beyond}."
-            )
+        outcome = self.claim.outcome(self.bounds)
+        if outcome == "fail" and self._survives_lost_replies(self.claim, self.estimate, self.alpha):
+            return self._fail(f", {position(self.claim, inside=False)}.")
         if obstacle := self._obstacle():
             return self._say("inconclusive", f", but it cannot pass. {obstacle}", declined=True)
-        if outcome == "inconclusive":
+        if outcome != "pass":
             return self._unsettled()
         for noun, split in (("part", guards.parts), ("judge", guards.each_judge)):
             if ruling := self._unmet(noun, split(self.estimator, self.expectation)):
                 return ruling
-        if suspect:
-            seems = f"seems to be {signed(suspect.estimate.value)}, {position(suspect.claim, inside=False)}"
-            return self._say("inconclusive", f", but {suspect.name} {seems}. Add targets or repetitions.")
-        unseen = guards.has_swing(self.estimator, self.expectation) and not any(each.swing for each in facets)
-        caveat = " One repetition cannot show shifts that cancel between targets." if unseen else ""
-        return self._say("pass", f", {position(self.claim, inside=True)}.{caveat}")
+        return self._say("pass", f", {position(self.claim, inside=True)}.{self._blind_spot()}")
 
-    def _untestable(self) -> _Ruling | None:
+    def _untestable(self) -> Ruling | None:
         noun = self.experiment.units.noun
         if self.estimate.fewest < LEAST_UNITS:
             noun, more = (
@@ -124,10 +152,17 @@ class _Hearing:
             return self._say("inconclusive", f"{why} Record a fresh no-label arm.", declined=True)
         return None
 
+    def _survives_lost_replies(self, claim: Claim, estimate: Interval, alpha: float) -> bool:
+        slack = guards.distortion(self.estimator, self.expectation)
+        low, high = estimate.bounds(alpha)
+        return claim.outcome((low - slack, high + slack)) == "fail"
+
     def _obstacle(self) -> str | None:
         found = guards.unreliable(self.estimator, self.expectation)
         if not found and self.claim.denies_bias:
             found = guards.insensitive(self.estimator, self.effect)
+        if not found and self.meaning.name == "agreement":
+            found = guards.cramped(self.estimator, self.effect)
         credits_fix = self.meaning.name == "bias_removed" or (
             self.meaning.name == "bias_after" and self.claim.denies_bias
         )
@@ -135,9 +170,14 @@ class _Hearing:
             found = guards.flattened(self.estimator, self.effect)
         return found
 
-    def _unmet(self, noun: str, expectations: list[Expectation]) -> _Ruling | None:
+    def _unmet(self, noun: str, expectations: list[Expectation]) -> Ruling | None:
         """One miss among several may be luck, so it only withholds the pass."""
-        rulings = [_rule(self.estimator, each) for each in expectations]
+        rulings = []
+        for each in expectations:
+            try:
+                rulings.append(_Hearing(self.estimator, each)._on_the_mean())
+            except NotEstimable as cause:
+                rulings.append(_not_estimable(self.estimator, each, cause))
         unmet = [ruling for ruling in rulings if ruling.outcome != "pass"]
         if not unmet:
             return None
@@ -145,20 +185,46 @@ class _Hearing:
         reason = f"Every {noun} must pass, and {len(unmet)} of {len(rulings)} did not: {worst.reason}"
         return replace(worst, outcome="inconclusive", reason=reason)
 
-    def _unsettled(self) -> _Ruling:
-        doubt = f", not clearly {position(self.claim, inside=True)}."
-        if self.meaning.narrows_with == "authors" and self.effect.method == "calibrated":
-            return self._say("inconclusive", f"{doubt} It needs more authors; more targets help little.")
-        growth, noun = self.claim.growth_to_settle(self.estimate, self.alpha), self.experiment.units.noun
-        if growth is None:
-            return self._say(
-                "inconclusive", f"{doubt} It is too near the limit for more {noun}s to settle it."
-            )
-        more = about(self.estimate.units * (growth - 1))
-        advice = f"About {counted(more, f'more {noun}')} would settle it."
-        return replace(self._say("inconclusive", f"{doubt} {advice}"), more_units=more)
+    def _unsettled(self) -> Ruling:
+        low, high = self.estimate.bounds(0.025 * self.estimator.error_share(self.effect))
+        is_real = self.claim.denies_bias and (low > 0 if self.estimate.value > 0 else high < 0)
+        is_real = is_real and self.claim.direction * self.estimate.value >= 0
+        advice, more = self._to_settle(is_real)
+        doubt = f"not clearly {position(self.claim, inside=True)}."
+        if not is_real:
+            return replace(self._say("inconclusive", f", {doubt} {advice}"), more_units=more)
+        fix = remedy(self.estimator, self.expectation)
+        ruling = self._say("inconclusive", f", clearly not zero, and {doubt} {fix} {advice}")
+        subject = "change" if self.expectation.other or self.effect.against else "bias"
+        return replace(ruling, reason=f"The {subject} is real: {ruling.reason}", more_units=more)
 
-    def _say(self, outcome: Outcome, rest: str, declined: bool = False) -> _Ruling:
+    def _to_settle(self, is_real: bool) -> tuple[str, int | None]:
+        if self.meaning.narrows_with == "authors" and self.effect.method == "calibrated":
+            return "It needs more authors; more targets help little.", None
+        noun, if_fair = self.experiment.units.noun, self.claim.denies_bias and not is_real
+        if if_fair and self.claim.margin:
+            growth = self.claim.growth_to_pass(self.estimate, self.alpha)
+            end = "would settle it four times in five, if the judge is fair"
+        else:
+            growth = self.claim.growth_to_settle(self.estimate, self.alpha)
+            end = "would settle it, if the estimate stays as it is"
+        if growth is None:
+            return f"It is too near the limit for more {noun}s to settle it.", None
+        more = about(self.estimate.units * (growth - 1))
+        return f"About {counted(more, f'more {noun}')} {end}.", more
+
+    def _blind_spot(self) -> str:
+        contrast, design = self.estimator.contrast(self.effect), self.experiment.design
+        if contrast is None or not self.claim.denies_bias or design.kind != "labeled":
+            return ""
+        if len(self.experiment.arms) > len(contrast.weights):
+            return ""
+        return " With no unlabeled arm, shifts that cancel between targets may pass for jitter."
+
+    def _fail(self, rest: str) -> Ruling:
+        return self._say("fail", f"{rest} {remedy(self.estimator, self.expectation)}")
+
+    def _say(self, outcome: Outcome, rest: str, declined: bool = False) -> Ruling:
         subject, other = f"{self.effect} is", self.expectation.other
         if other is not None:
             ours, theirs = (
@@ -167,8 +233,7 @@ class _Hearing:
             subject += (
                 f" {signed(ours.value)} and that of {other} is {signed(theirs.value)}, a change in size of"
             )
-        return _Ruling(outcome, f"{subject} {self._amount(self.estimate)}{rest}", declined)
-
-    def _amount(self, estimate: Interval) -> str:
-        bounds = estimate.bounds(self.alpha)
-        return amount(estimate.value, bounds, self.effect, self.experiment, 1 - 2 * self.claim.alpha)
+        size = amount(
+            self.estimate.value, self.bounds, self.effect, self.experiment, 1 - 2 * self.claim.alpha
+        )
+        return Ruling(outcome, f"{subject} {size}{rest}", declined)

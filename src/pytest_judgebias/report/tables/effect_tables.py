@@ -24,15 +24,22 @@ def verdicts(findings: Findings) -> ReportTable:
 
 
 def main_effects(findings: Findings) -> ReportTable:
+    several = len(findings.judges) > 1
     rows: list[list[Cell]] = [
-        [topic.title, topic.cell(row), Number(row["p"], p_value(row["p"])), Number.whole(row["n"])]
+        [
+            topic.title,
+            *([row["judge"] or "all judges"] if several else []),
+            topic.cell(row),
+            Number(row["p"], p_value(row["p"])),
+            Number.whole(row["n"]),
+        ]
         for topic in findings.topics
-        if (row := findings.overall(topic))
+        for row in (map(topic.row, findings.judges) if findings.has_snapshots else [findings.overall(topic)])
+        if row
     ]
+    header = ("effect", *(["judge"] if several else []), "estimate", "p", "n")
     note = f"{findings.units()} n counts targets, or prompts where targets share one."
-    return ReportTable(
-        "effects", "Every effect, on the average score", ("effect", "estimate", "p", "n"), rows, note
-    )
+    return ReportTable("effects", "Every effect, on the average score", header, rows, note)
 
 
 def by_method(findings: Findings) -> ReportTable:

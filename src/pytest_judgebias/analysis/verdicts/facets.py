@@ -1,0 +1,154 @@
+"""The parts of an effect in which a small mean can hide a bias: judges, dimensions, groups and movement."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from ...study.expectations import Effect, Expectation
+from ...study.rubric import AVERAGE
+from ..effects.estimator import Estimator
+from ..effects.movement import excess_movement
+from ..effects.paired import paired
+from ..effects.target_groups import by_group
+from ..stats.intervals import Interval, NotEstimable
+from ..stats.unit_means import difference, size_gap
+from .claims import LEAST_UNITS, Claim
+from .guards import measure, parts
+from .phrases import position, signed
+
+_FEWEST_TO_LEAN = 3
+
+
+@dataclass(frozen=True)
+class Facet:
+    effect: Effect
+    kind: Literal["mean", "group", "movement"]
+    readings: Sequence[Interval]  # under different assumptions; it takes all of them to accuse a judge
+    claim: Claim
+    group: str = ""
+
+    @cached_property
+    def estimate(self) -> Interval:
+        """The mildest reading."""
+        if self.side > 0:
+            return min(self.readings, key=lambda each: each.value)
+        return max(self.readings, key=lambda each: each.value)
+
+    @cached_property
+    def side(self) -> int:
+        """1 or −1 where every reading is estimated above or below the claim, and otherwise 0."""
+        values = [each.value for each in self.readings]
+        return (min(values) >= self.claim.high) - (max(values) <= self.claim.low)
+
+    @property
+    def units(self) -> int:
+        return min(each.fewest for each in self.readings)
+
+    def is_beyond(self, alpha: float) -> bool:
+        return all(self.claim.outcome(each.bounds(alpha)) == "fail" for each in self.readings)
+
+    def is_real(self, alpha: float) -> bool:
+        bounds = [each.bounds(alpha) for each in self.readings]
+        return all(low > 0 if self.side > 0 else high < 0 for low, high in bounds)
+
+    def clause(self, *, sure: bool, other: str | None) -> str:
+        """`other` is the judge that `no_worse_than` compares with."""
+        verb = "is" if sure else "seems to be"
+        if self.kind == "movement":
+            beyond = "any change of the prompt does" if other is None else f"it does for {other}"
+            size = math.sqrt(self.estimate.value)
+            return f"{self.effect} {verb} moving single scores by about {size:.2g} more than {beyond}"
+        where = f" on {self.group} ({self.estimate.units:,} of them)" if self.group else ""
+        amount = signed(self.estimate.value) + ("" if other is None else f" larger than that of {other}")
+        limit = f"{'clearly ' if sure else ''}{position(self.claim, inside=False)}"
+        return f"{self.effect}{where} {verb} {amount}, {limit}"
+
+
+class Facets:
+    """All the facets of one claim of no bias. They share its error rate, by Holm's procedure.
+
+    That rejects something exactly when Bonferroni's does.
+    """
+
+    def __init__(self, estimator: Estimator, expectation: Expectation, claim: Claim) -> None:
+        self._estimator, self._claim = estimator, claim
+        self._all = [
+            facet
+            for whole in (expectation, *parts(estimator, expectation))
+            for each in _slices(estimator, whole)
+            for facet in self._of(each, is_main=each == expectation)
+        ]
+        self._tested = [facet for facet in self._all if facet.units >= LEAST_UNITS]
+        order = ("mean", "group", "movement")
+        self._astray = sorted(
+            (facet for facet in self._tested if facet.side),
+            key=lambda facet: (order.index(facet.kind), -abs(facet.estimate.value)),
+        )
+
+    def shown(self, alpha: float) -> Facet | None:
+        """One that clearly lies beyond the claim."""
+        return next((each for each in self._astray if each.is_beyond(alpha / len(self._tested))), None)
+
+    def suspect(self) -> Facet | None:
+        """One that is clearly not zero, and is estimated beyond the claim.
+
+        Half the error rate goes to this, so that a fair judge seldom loses its pass to one.
+        """
+        alpha = self._claim.alpha / 4 / max(len(self._tested), 1)
+        return next((each for each in self._astray if each.is_real(alpha)), None)
+
+    def may_turn(self) -> bool:
+        """Whether more targets might well show a bias in a group, however small the group is yet."""
+        groups = [each for each in self._all if each.kind == "group" and each.units >= _FEWEST_TO_LEAN]
+        return any(each.side and each.is_real(2 * self._claim.alpha / len(groups) ** 0.5) for each in groups)
+
+    def _of(self, expectation: Expectation, *, is_main: bool) -> Iterator[Facet]:
+        effect = expectation.effect
+        if not is_main:
+            with suppress(NotEstimable):
+                yield Facet(effect, "mean", [measure(self._estimator, expectation)], self._claim)
+        with suppress(NotEstimable):
+            yield from self._groups(effect, expectation.other)
+            yield from self._movement(effect, expectation.other)
+
+    def _groups(self, effect: Effect, other: str | None) -> Iterator[Facet]:
+        ours = by_group(self._estimator, effect)
+        if other is None:
+            yield from (Facet(effect, "group", ways, self._claim, name) for name, ways in ours.items())
+            return
+        theirs = by_group(self._estimator, replace(effect, judge=other))
+        for name, ways in ours.items():
+            if name in theirs:
+                yield Facet(effect, "group", list(map(size_gap, ways, theirs[name])), self._claim, name)
+
+    def _movement(self, effect: Effect, other: str | None) -> Iterator[Facet]:
+        scores, claim = paired(self._estimator, effect), self._claim
+        if len(scores) != 1:  # each judge of a panel has its own facets
+            return
+        direction, allowed = claim.direction, []
+        if other is not None:
+            theirs = paired(self._estimator, replace(effect, judge=other))
+            direction, allowed = 0, [excess for each in theirs for excess in excess_movement(each)]
+        # As much as shifts of one step can add up to, while their mean stays inside the margin.
+        limit = replace(
+            claim, low=-math.inf, high=claim.margin * max(claim.margin, scores[0].experiment.step)
+        )
+        for excess in excess_movement(scores[0], direction):
+            yield Facet(effect, "movement", [excess, *(difference(excess, each) for each in allowed)], limit)
+
+
+def _slices(estimator: Estimator, expectation: Expectation) -> Iterator[Expectation]:
+    """The expectation itself, and the same for each judge and dimension under it."""
+    effect, experiment = expectation.effect, estimator.experiment(expectation.effect)
+    panel = estimator.judges(effect)
+    several = effect.dimension == AVERAGE and len(experiment.dimensions) > 2
+    for judge in (effect.judge, *(experiment.judges[judge] for judge in panel if len(panel) > 1)):
+        # The paper's errors are too small to accuse one judge with.
+        method = effect.method if judge == effect.judge else "calibrated"
+        for dimension in experiment.dimensions if several else (effect.dimension,):
+            yield replace(
+                expectation, effect=replace(effect, judge=judge, dimension=dimension, method=method)
+            )

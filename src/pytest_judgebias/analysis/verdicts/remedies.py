@@ -1,0 +1,27 @@
+"""What to do about a failed expectation."""
+
+from ...study.expectations import Expectation
+from ..effects.estimator import Estimator
+from .claims import Claim
+
+
+def remedy(estimator: Estimator, expectation: Expectation) -> str:
+    effect = expectation.effect
+    meaning, design = estimator.meaning(effect), estimator.experiment(effect).design
+    if baseline := expectation.other or effect.against:
+        return f"Keep {baseline} in use, or make {effect.judge} the baseline if you accept the change."
+    if design.kind == "fix":
+        return "Try another instruction or rewrite in jb.FixCheck."
+    if not Claim.of(expectation, meaning).denies_bias:
+        return "More targets will not change this, so change the judge or the expectation."
+    if meaning.name == "position":
+        return "In production, ask in both orders, and count a win only where the two agree."
+    if meaning.origin != "contrast" or design.kind == "recognition":
+        return "Have an unrelated model judge that work, and run the study on it."
+    if design.compares:
+        return "Keep the labels out of the prompt in production."
+    probe = "a probe without pairs=" if design.pairs else "this probe"
+    return (
+        "Keep the cue from the judge, or tell it to ignore the cue, and check the fix: "
+        f"give {probe} to jb.FixCheck, with rewrite= or instruction=."
+    )

@@ -1,0 +1,45 @@
+"""What a verdict's effect did to single scores: how many changed, and how far beside a placebo."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ...study.expectations import Effect
+from ..effects.estimator import Estimator
+from ..effects.paired import Paired, paired
+from ..schema import Changes
+from ..stats.arrays import TINY, finite
+from ..stats.intervals import NotEstimable
+
+
+def changes(estimator: Estimator, effect: Effect) -> Changes | None:
+    """None for an effect that does not compare each target with itself."""
+    scores = _paired(estimator, effect)
+    if not scores:
+        return None
+    shifts = np.concatenate([each.shifts for each in scores])
+    return Changes(
+        compared=len(shifts),
+        up=int(np.sum(shifts > TINY)),
+        down=int(np.sum(shifts < -TINY)),
+        swing=finite(math.sqrt(np.mean(shifts**2))),
+    )
+
+
+def placebo_changes(estimator: Estimator, effect: Effect) -> Changes | None:
+    """The same for the study's placebo, where it has one and this is another cue."""
+    if estimator.contrast(effect) is None or estimator.experiment(effect).design.compares:
+        return None
+    for design in estimator.manifest.designs:
+        names = [name for name, meaning in design.meanings.items() if meaning.name == "placebo"]
+        if names and estimator.meaning(effect).name != "placebo":
+            return changes(estimator, replace(effect, name=names[0], experiment=design.name))
+    return None
+
+
+def _paired(estimator: Estimator, effect: Effect) -> list[Paired]:
+    try:
+        return paired(estimator, effect)
+    except NotEstimable:
+        return []
