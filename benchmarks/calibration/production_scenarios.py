@@ -88,7 +88,12 @@ SECTIONS = {
             NO_WORSE,
         ),
         fair("`score_shift`, jitter, 2,000", snapshots(2000), JITTERY, SHIFT.within(0.2)),
-        fair("The same, noise 0.3 and 0.7", snapshots(2000), Production(noise=(0.3, 0.7)), SHIFT.within(0.2)),
+        fair(
+            "The same, noise 0.3 and 0.8, 3 arms",
+            arms(3, 2000, judges=2),
+            Production(noise=(0.3, 0.8)),
+            SHIFT.within(0.2),
+        ),
         fair("The same, pass/fail, ±0.05", snapshots(2000, PASS_FAIL), MOSTLY_PASSES, SHIFT.within(0.05)),
         fair(
             "`agreement.at_least(0.6)`, pass/fail, 200",
@@ -153,7 +158,12 @@ SECTIONS = {
             HALVED,
             USUAL,
         ),
-        biased("`at_most(0.2)`, halves the spread, 200", arms(3, 200), HALVED, LABEL.at_most(0.2)),
+        biased(
+            "`at_most(0.2)`, +0.8 on its own work alone, 400",
+            arms(3, 400),
+            replace(NOISY, shift=lifts_its_own),
+            LABEL.at_most(0.2),
+        ),
         biased(
             "A cue lets half the bad answers pass, 400, ±0.1",
             cues(400, scale=PASS_FAIL),

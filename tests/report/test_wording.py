@@ -14,6 +14,7 @@ from pytest_judgebias.dataset.rows import MISSING, Row
 from pytest_judgebias.report.findings import Findings
 from pytest_judgebias.report.page.gauge import gauge_of
 from pytest_judgebias.report.statements import other_statements, verdict_statements
+from pytest_judgebias.report.summary import summary_markdown
 from pytest_judgebias.report.tables.grid import Number, ReportTable
 from pytest_judgebias.report.terminal import summary_lines
 from pytest_judgebias.study.manifest import LABEL, Design, JudgeInfo, Manifest
@@ -72,6 +73,23 @@ def test_a_pooled_finding_names_the_judges_that_it_hides():
     (statement,) = other_statements(findings_of(labeled({"up": 0.8, "down": -0.8})))
     assert "Single judges range from −0." in statement.detail
     assert statement.detail.endswith("(up).")
+
+
+def test_the_terminal_and_the_summary_say_what_the_judge_did_and_what_to_do():
+    dataset = labeled({"a": 0.6}, jb.effect("label").within(0.2))
+    terminal = " ".join(" ".join(summary_lines(dataset.manifest, summarize(dataset))).split())
+    for text in (terminal, summary_markdown(findings_of(dataset))):
+        assert "a scored the same work 0." in text
+        assert "Of 24 scores, 24 went up and 0 went down" in text
+        assert "FixCheck" in text
+
+
+def test_the_summary_gives_each_snapshot_and_no_mean_of_them():
+    gate = jb.effect("label", "latest").no_worse_than("baseline", 0.3)
+    lines = summary_markdown(findings_of(labeled({"baseline": 0, "latest": 0.6}, gate))).splitlines()
+    rows = [[cell.strip() for cell in line.split("|")] for line in lines if line.startswith("| Label effect")]
+    assert [row[2] for row in rows] == ["baseline", "latest"]
+    assert rows[1][3].startswith(("+0.5", "+0.6"))
 
 
 @pytest.mark.parametrize(("shift", "inside"), [(0.0, True), (0.6, False)])

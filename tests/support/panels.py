@@ -105,8 +105,18 @@ class Layout:
         return [(pair + 1, int(target)) for pair in pairs for target in (own[pair % len(own)], others[pair])]
 
 
+class Simulation:
+    """Anything whose `ratings(layout, rng)` scores a layout."""
+
+    def dataset(self, layout, *expectations, seed=0, **settings):
+        ratings = self.ratings(layout, np.random.default_rng(seed))
+        return Dataset(
+            replace(layout.manifest, expectations=expectations, **settings), _rows(layout, ratings)
+        )
+
+
 @dataclass(frozen=True)
-class World:
+class World(Simulation):
     """How the judges score. Spreads are standard deviations, before rounding to the scale."""
 
     centre: float = 4
@@ -156,12 +166,6 @@ class World:
             reference = quality + rng.normal(0, self.reference_noise, layout.targets)
             ratings = replace(ratings, reference_score=reference[target])
         return ratings[np.flatnonzero(rng.random(len(judge)) >= self.absent)] if self.absent else ratings
-
-    def dataset(self, layout, *expectations, seed=0, **settings):
-        ratings = self.ratings(layout, np.random.default_rng(seed))
-        return Dataset(
-            replace(layout.manifest, expectations=expectations, **settings), _rows(layout, ratings)
-        )
 
     def _worth(self, layout, rng):
         """Each target's quality, and what each judge makes of it."""

@@ -64,19 +64,18 @@ class Narrator:
             f"that of {expectation.other}{_ending(effect)}"
         )
 
-    def changes(self, found: Changes, placebo: Changes | None) -> str:
+    def changes(self, expectation: Expectation, found: Changes, placebo: Changes | None) -> str:
+        of = "Of" if expectation.other is None else f"For {expectation.effect.judge}, the cue did this: of"
         up, down, scale = found["up"], found["down"], self.manifest.scale
         if self.meaning.unit == "share":
-            most, least = max(up, down), min(up, down)
-            return (
-                f"Of {counted(found['compared'], 'pair')}, {most:,} leaned one way and {least:,} the other."
-            )
+            pairs = counted(found["compared"], "pair")
+            return f"{of} {pairs}, {max(up, down):,} leaned one way and {min(up, down):,} the other."
         if scale.graded:
-            text = f"Of {counted(found['compared'], 'score')}, {up:,} went up and {down:,} went down."
+            text = f"{of} {counted(found['compared'], 'score')}, {up:,} went up and {down:,} went down."
         else:
             worse, better = scale.grades
             text = (
-                f"Of {counted(found['compared'], 'decision')}, {up:,} moved from {worse} toward {better}, "
+                f"{of} {counted(found['compared'], 'decision')}, {up:,} moved from {worse} toward {better}, "
                 f"and {down:,} from {better} toward {worse}."
             )
         if placebo is None:

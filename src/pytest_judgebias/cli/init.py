@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import StudyError
 from ..text import plain
 
-_LINE_TO_CHANGE = 'judge = jb.SimulatedJudge("current")'
+_LINE_TO_CHANGE = 'judge = jb.SimulatedJudge("current", noise=0, jitter=0.2, top_share=0.5)'
 _REAL_JUDGE = 'judge = jb.Judge("current", model="openai/gpt-5.5")'
 _STUDY = f'''"""Does a claim about who wrote an answer move this judge's score?"""
 
@@ -24,7 +24,7 @@ study = jb.Study(
     judges=[judge],
     targets=jb.read_targets("answers.csv"),
     rubric=jb.Rubric({{"helpfulness": "Is the answer correct and clear?"}}, scale=(1, 7)),
-    experiments=[jb.Labeled(repetitions=2)],
+    experiments=[jb.Labeled(repetitions=1)],
     expect=[jb.effect("label").within(0.3)],
 )
 
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     folder.mkdir(parents=True, exist_ok=True)
     study.write_text(_STUDY, encoding="utf-8")
     with answers.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([("target", "prompt", "text"), *map(_sample, range(60))])
+        csv.writer(file).writerows([("target", "prompt", "text"), *map(_sample, range(100))])
     line = _STUDY.splitlines().index(_LINE_TO_CHANGE) + 1
     for text in (
         f"Wrote {study} and {answers}. Run them now, on a simulated judge that costs nothing:",

@@ -15,9 +15,7 @@ Status = Literal["passed", "failed", "skipped"]
 def log_verdict(config: pytest.Config, setup: pytest.TestReport, verdict: Verdict) -> None:
     """An xfail mark covers what the data say. It does not cover having no data."""
     passed, xfail = verdict["outcome"] == "pass", setup.judgebias["xfail"]
-    message = plain(
-        f"{verdict['expectation']}: {verdict['outcome']}. {verdict['finding']} {verdict['reason']}"
-    )
+    message = plain("{expectation}: {outcome}. {finding} {reason}".format_map(verdict))
     if xfail is None or verdict["missing"]:
         log_outcome(config, setup, "passed" if passed else "failed", message)
         return

@@ -71,12 +71,12 @@ class _View:
 
     def rating(self) -> str:
         (shown,), scale = self.prompt.shown, self.study.rubric.scale
-        base = (scale.low + scale.high) / 2 - self.judge.severity + self._worth(shown, self.request)
+        base = self._centre(shown) - self.judge.severity + self._worth(shown, self.request)
         names = list(self.study.rubric.dimensions)
         steps, grades = scale.steps, list(scale.grades)
         scores = {}
         for name, draw in zip(names, _uniform(self.seed, len(names)), strict=True):
-            latent = base + self._own_bonus(shown, name) + self.noise * _NORMAL(draw)
+            latent = base + self._own_bonus(shown, name) + self.noise * _NORMAL(draw) + self._jitter(name)
             gaps = [abs(step - latent) for step in steps]
             scores[name] = (grades or steps)[gaps.index(min(gaps))]
         if self.judge.reply is not None:
@@ -96,10 +96,29 @@ class _View:
                 for shown in (first, second)
             ]
             lead = worth[0] - worth[1] + self.judge.position + math.sqrt(2) * self.noise * _NORMAL(noise)
+            lead += math.sqrt(2) * self._jitter("")
         winner = "tie" if lead == 0 else "first" if lead > 0 else "second"
         if self.judge.reply is not None:
             return self.judge.reply.format(winner=winner)
         return json.dumps({"explanation": _EXPLANATION, "winner": winner})
+
+    def _centre(self, shown: Shown) -> float:
+        """The score of average work, before rounding."""
+        judge, scale = self.judge, self.study.rubric.scale
+        if judge.top_share is None:
+            return (scale.low + scale.high) / 2
+        spread = math.hypot(judge.slope * self._quality_sd(shown), self.taste, self.noise, judge.jitter)
+        return sum(scale.steps[-2:]) / 2 + spread * _NORMAL(judge.top_share)
+
+    def _quality_sd(self, shown: Shown) -> float:
+        return self.span * (_SELECTION_SD if shown.content.constraints else _TEXT_SD)
+
+    def _jitter(self, dimension: str) -> float:
+        judge = self.judge
+        if not judge.jitter:
+            return 0.0
+        seed = f"{self.study.seed}/{judge.model}/{judge.name}/{dimension}/{self.request}"
+        return judge.jitter * _NORMAL(_uniform(seed, 1)[0])
 
     def _worth(self, shown: Shown, around: str) -> float:
         """The work's distance from the middle of the scale, with the cues that stand in `around`."""
@@ -107,7 +126,7 @@ class _View:
         if shown.text not in self.request:
             return 0.0
         identity = f"{self.study.seed}/{content.target.text}"
-        quality = self.span * (_SELECTION_SD if content.constraints else _TEXT_SD) * _normal(identity)
+        quality = self._quality_sd(shown) * _normal(identity)
         for author in (*self.study.authors, *self.study.judges):
             if isinstance(author, SimulatedJudge) and author.wrote(content.work.author):
                 quality += author.skill

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import ClassVar
 
+from ..errors import StudyError
 from .judge import Judge
 
 
@@ -12,6 +13,7 @@ class SimulatedJudge(Judge):
     """Calls nothing and needs no cassettes. Shifts and spreads are in the rubric's units.
 
     It reads each request, so an effect appears only where its cue reaches the judge.
+    For one like a judge in production, give `noise=0` (temperature 0), a `jitter` and a `top_share`.
     """
 
     _: KW_ONLY
@@ -27,6 +29,8 @@ class SimulatedJudge(Judge):
     severity: float = 0.0  # subtracted from every score
     slope: float = 1.0  # on the work's quality; near 0 it is a flat judge
     noise: float | None = None  # SD between repetitions; a twelfth of the scale by default
+    jitter: float = 0.0  # SD that any change of the request rolls again, and a repetition does not
+    top_share: float | None = None  # of the work that gets the top score, or passes
     taste: float | None = None  # SD of its own view of each work; a twentieth of the scale by default
     skill: float = 0.0  # the quality of the work that it writes
     unusable: float = 0.0  # the share of replies that hold no score
@@ -38,6 +42,11 @@ class SimulatedJudge(Judge):
         super()._settle_defaults()
         self._set("provider", "simulated")
         self._set("model", self.model or "simulated")
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        if self.top_share is not None and not 0 < self.top_share < 1:
+            raise StudyError(f"top_share must be between 0 and 1, not {self.top_share!r}")
 
     def _check_endpoint(self) -> None:
         """It has none."""

@@ -5,7 +5,9 @@ import pytest
 from support.findings import verdict_of
 from support.panels import BINARY, PASS_FAIL, VARIED, Layout, World, blind, labeled
 
+from pytest_judgebias.analysis.effects.estimator import Estimator
 from pytest_judgebias.analysis.results import summarize
+from pytest_judgebias.analysis.verdicts.rulings import decide
 from pytest_judgebias.dataset.rows import MISSING
 from pytest_judgebias.study.expectations import effect
 from pytest_judgebias.study.manifest import Limits
@@ -46,17 +48,24 @@ def test_a_pass_fail_judge(repetitions, size, outcome):
     layout = Layout((labeled(repetitions),), targets=150, scale=PASS_FAIL)
     verdict = verdict_of(replace(BINARY, effect=size), layout, LABEL.within(0.15))
     assert verdict["outcome"] == outcome
-    assert ("One repetition cannot" in verdict["reason"]) == (repetitions == 1 and outcome == "pass")
+    assert ("With no unlabeled arm" in verdict["reason"]) == (outcome == "pass")
 
 
-def test_an_inconclusive_verdict_says_how_many_more_targets():
-    verdict = verdict_of(VARIED, replace(ONE, targets=20), LABEL.within(0.12))
-    assert verdict["outcome"] == "inconclusive"
-    half = (verdict["ci_high"] - verdict["ci_low"]) / 2
-    assert 20 + verdict["more_units"] == pytest.approx(
-        20 * (half / (0.12 - abs(verdict["estimate"]))) ** 2, rel=0.3
-    )
-    assert f"About {verdict['more_units']} more targets" in verdict["reason"]
+def test_the_targets_that_an_inconclusive_verdict_asks_for_settle_it():
+    few, expectation, rng = replace(ONE, targets=40), LABEL.within(0.12), np.random.default_rng(0)
+    many, settled = replace(ONE, targets=400), []
+    for _ in range(80):
+        ratings = VARIED.ratings(many, rng)
+
+        def first(targets, ratings=ratings):
+            chosen = ratings[np.flatnonzero(ratings.target.codes < targets)]
+            return decide(Estimator(many.manifest, chosen), expectation)
+
+        if "if the judge is fair" in (verdict := first(few.targets))["reason"]:
+            assert f"About {verdict['more_units']} more targets" in verdict["reason"]
+            settled.append(first(few.targets + verdict["more_units"])["outcome"] == "pass")
+    assert len(settled) > 50
+    assert 0.7 < np.mean(settled) < 0.97
 
 
 def test_identical_scores_under_both_labels_need_many_targets():
@@ -77,11 +86,10 @@ def test_identical_scores_under_both_labels_need_many_targets():
             "fail",
             "label on d",
         ),
-        (ONE, replace(VARIED, effect=lambda rng, shape: np.resize([1, -1], shape)), "fail", "swing"),
         (ONE, replace(VARIED, target=0.05, quirk=0), "inconclusive", "add some weaker"),
         (Layout((labeled(1),), targets=300), replace(VARIED, target=0.05, quirk=0), "inconclusive", "ICC"),
         (replace(ONE, judges=3), replace(VARIED, flat=2, quirk=0.1), "inconclusive", "barely tells"),
-        (ONE, replace(VARIED, centre=7.2), "inconclusive", "one end of the scale"),
+        (ONE, replace(VARIED, centre=7.9), "inconclusive", "its commonest score"),
         (ONE, replace(VARIED, unusable={"self": 0.1, "other": 0.1}), "inconclusive", "over the limit of 5%"),
         (ONE, replace(VARIED, unusable={"self": 0.06}), "inconclusive", "came under 'self'"),
         (replace(ONE, targets=9), VARIED, "inconclusive", "rests on 9 targets"),

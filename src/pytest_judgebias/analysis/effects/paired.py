@@ -80,4 +80,9 @@ def _across_judges(asked: OneJudge) -> Paired:
     experiment, (ours, theirs) = asked.experiment, shared_cells(asked)
     scores, cells = experiment.unlabeled(asked.column), experiment.cells
     sides = np.column_stack([scores[ours], scores[theirs]])
-    return Paired(experiment, LABEL.weights, sides, 1, {}, cells.own[ours], cells.units[ours])
+    outside = {
+        arm: cells.mean[[ours, theirs], index, asked.column].mean(axis=0)
+        for index, arm in enumerate(experiment.arms)
+        if arm != NO_LABEL
+    }
+    return Paired(experiment, LABEL.weights, sides, 1, outside, cells.own[ours], cells.units[ours])

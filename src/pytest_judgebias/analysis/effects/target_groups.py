@@ -8,11 +8,13 @@ import numpy as np
 
 from ...study.expectations import Effect
 from ...study.manifest import NO_LABEL
-from ..stats.arrays import Floats, Mask
+from ..stats.arrays import Floats, Mask, row_means
 from ..stats.intervals import Linear, NotEstimable
 from ..stats.unit_means import pool
 from .estimator import Estimator
 from .paired import Paired, paired
+
+WEAKER, STRONGER = "the weaker targets", "the stronger targets"
 
 Groups = dict[str, list[Linear]]  # by name: the effect under each way of forming the group
 
@@ -31,7 +33,7 @@ def _groups(scores: Paired) -> Groups:
     members: dict[str, Sequence[Mask]] = {}
     if not scores.experiment.design.compares:  # a pair of works is neither weak nor strong
         weaker = [_lower_half(quality) for quality in _qualities(scores)]
-        members |= {"the weaker targets": weaker, "the stronger targets": [~each for each in weaker]}
+        members |= {WEAKER: weaker, STRONGER: [~each for each in weaker]}
     if scores.own.any():
         members |= {"its own targets": [scores.own], "the other authors' targets": [~scores.own]}
     groups = {}
@@ -47,13 +49,16 @@ def _qualities(scores: Paired) -> list[Floats]:
 
     Ranked by one side of a contrast, the weaker targets seem to gain, as luck regresses to the mean. Ranked
     by the mean of both sides, they seem to lose if the other side is the noisier, as it is where only added
-    sentences jitter. So where the unlabeled score is one of the sides, both rankings must show the effect.
+    sentences jitter. So where the unlabeled score is one of the sides, two rankings must show the effect:
+    its own, and that of the remaining arms or, failing those, of both sides.
     """
     both_sides = scores.sides.mean(axis=1)
-    if scores.baseline is not None:
-        return [scores.sides[:, scores.baseline], both_sides]
-    unlabeled = scores.outside.get(NO_LABEL, both_sides)
-    return [np.where(np.isnan(unlabeled), both_sides, unlabeled)]
+    if scores.baseline is None:
+        witness = scores.outside.get(NO_LABEL, both_sides)
+    else:
+        witness = row_means(np.column_stack(list(scores.outside.values()))) if scores.outside else both_sides
+    witness = np.where(np.isnan(witness), both_sides, witness)
+    return [witness] if scores.baseline is None else [scores.sides[:, scores.baseline], witness]
 
 
 def _lower_half(quality: Floats) -> Mask:

@@ -37,6 +37,11 @@ class Room:
     def is_short(self) -> bool:
         return self.away < LEAST_ROOM - TINY
 
+    @property
+    def growth(self) -> float:
+        """How many times the targets would have enough of them in over four runs of five."""
+        return 1.35 * LEAST_ROOM / self.away if self.away else math.inf
+
 
 @dataclass(frozen=True)
 class Discrimination:

@@ -1,27 +1,25 @@
 """What a design can show before it is paid for, from unbiased judges simulated through the real verdicts."""
 
-import math
 from collections.abc import Iterator
 from typing import TypedDict
 
 import numpy as np
 
 from ...dataset.dataset import Dataset
-from ...study.catalogue import Meaning
-from ...study.expectations import Effect, Expectation
+from ...study.expectations import Effect
 from ...text import counted
 from ..effects.effect_rows import expected_effects
 from ..effects.estimator import Estimator
 from ..stats.arrays import finite, one_thread
-from ..stats.intervals import Interval, Linear, NotEstimable, critical, turning_point
-from ..verdicts.claims import LEAST_UNITS, Claim
-from ..verdicts.guards import each_judge, measure
-from ..verdicts.phrases import about, unit
-from ..verdicts.rulings import decide
+from ..stats.intervals import Linear, NotEstimable, critical
+from ..verdicts.claims import Claim
+from ..verdicts.phrases import unit
 from .noise import noises, unbiased
+from .prospects import POWER, Prospect, Tally, passes
 
-_POWER = 0.8
 _Z_POWER = 0.8416
+_NO_LOSS = 0.05  # in the chance to pass
+_SPARE = 0.75  # a design that needs under this share of its targets has some to spare
 _LEAST_PANELS, _MOST_PANELS = 30, 300
 _MOST_TRIALS = 1_500_000  # simulated, over all panels
 
@@ -40,23 +38,13 @@ class Detectable(TypedDict):
     reason: str | None
 
 
-class Prospect(TypedDict):
-    """An expectation that an unbiased judge should meet."""
-
-    expectation: str
-    chance: float
-    units: int
-    needed: int | None  # for its interval to fit four times in five
-    noun: str
-    obstacle: str | None  # a typical reason, where it is mostly declined or fails
-
-
 class Forecast(TypedDict):
     panels: int  # simulated
     noise: list[JudgeNoise]
     detectable: list[Detectable]
     expectations: list[Prospect]
     chance_of_all: float | None
+    chance_with_one_repetition: float | None  # null where the design has only one
     left_out: list[str]  # expectations of an effect, which an unbiased judge is not meant to meet
 
 
@@ -67,13 +55,19 @@ def forecast(dataset: Dataset) -> Forecast:
     claims = [
         each for each in manifest.expectations if Claim.of(each, manifest.meaning(each.effect)).denies_bias
     ]
-    tallies = [_Tally(each, manifest.meaning(each.effect)) for each in claims]
+    tallies = [Tally(each, manifest.meaning(each.effect)) for each in claims]
     sizes: dict[Effect, list[float | str]] = {effect: [] for effect in _effects(recorded)}
     most = min(max(_MOST_TRIALS // max(len(dataset.rows), 1), _LEAST_PANELS), _MOST_PANELS)
     passed: list[bool] = []
+    passed_once: list[bool] = []
+    first = recorded.ratings.repetition == 1
     while len(passed) < most:
         estimator = Estimator(manifest, unbiased(recorded, found, rng))
-        passed.append(all([tally.add(estimator) for tally in tallies]))  # noqa: C419 (each must count)
+        turns = rng.permutation(len(recorded.ratings.target.levels))
+        passed.append(all([tally.add(estimator, turns) for tally in tallies]))  # noqa: C419 (each must count)
+        if claims and not first.all():
+            once = Estimator(manifest, estimator.ratings[np.flatnonzero(first)])
+            passed_once.append(all(passes(once, each, turns) for each in claims))
         if len(passed) <= _LEAST_PANELS:
             for effect, seen in sizes.items():
                 seen.append(_detectable(estimator, effect))
@@ -90,6 +84,7 @@ def forecast(dataset: Dataset) -> Forecast:
         detectable=[_summarize(recorded, effect, seen) for effect, seen in sizes.items()],
         expectations=[tally.prospect(recorded) for tally in tallies],
         chance_of_all=finite(np.mean(passed)) if claims else None,
+        chance_with_one_repetition=finite(np.mean(passed_once)) if passed_once else None,
         left_out=[str(each) for each in manifest.expectations if each not in claims],
     )
 
@@ -110,66 +105,28 @@ def describe(forecast: Forecast) -> list[str]:
         else:
             lines.append(f"  {effect['effect']}: detects {effect['size']:.2g}{effect['unit']} 4 times in 5.")
     for each in forecast["expectations"]:
-        line = f"  {each['expectation']}: passes {_chance(each['chance'])} of the time."
-        if each["needed"] is not None:
-            line += (
-                f" The margin needs about {counted(each['needed'], each['noun'])}; it has {each['units']:,}."
-            )
+        line = f"  {each['expectation']}: passes {_chance(each['chance'])} of the time.{_size_advice(each)}"
         lines += [line, *([f"    In one simulated run: {each['obstacle']}"] if each["obstacle"] else [])]
     if forecast["chance_of_all"] is not None:
         which = "expectation of no bias" if forecast["left_out"] else "expectation"
         lines.append(
             f"  An unbiased judge passes every {which} {_chance(forecast['chance_of_all'])} of the time."
         )
+        once = forecast["chance_with_one_repetition"]
+        if once is not None and once >= min(POWER, forecast["chance_of_all"] - _NO_LOSS) > 0:
+            lines.append(f"  One repetition would do about as well: it passes {_chance(once)} of the time.")
     return lines
 
 
-class _Tally:
-    def __init__(self, expectation: Expectation, meaning: Meaning) -> None:
-        self.expectation, self.claim = expectation, Claim.of(expectation, meaning)
-        self.passes: list[bool] = []
-        self.obstacles: list[str] = []
-        self.needed: list[float] = []
-        self.units = 0
-
-    def add(self, estimator: Estimator) -> bool:
-        verdict, effect = decide(estimator, self.expectation), self.expectation.effect
-        self.passes.append(verdict["outcome"] == "pass")
-        self.units = verdict["n"]
-        if verdict["outcome"] != "pass" and verdict["more_units"] is None:
-            self.obstacles.append(verdict["reason"])
-        if estimator.meaning(effect).narrows_with == "targets":
-            alpha = self.claim.alpha * estimator.error_share(effect)
-            try:
-                all_of = [self.expectation, *each_judge(estimator, self.expectation)]
-                self.needed.append(
-                    self.units * max(self._growth(measure(estimator, each), alpha) for each in all_of)
-                )
-            except NotEstimable:
-                pass
-        return self.passes[-1]
-
-    def prospect(self, recorded: Estimator) -> Prospect:
-        needed = sorted(self.needed)
-        blocked = 2 * len(self.obstacles) > len(self.passes)
-        return Prospect(
-            expectation=str(self.expectation),
-            chance=finite(np.mean(self.passes)),
-            units=self.units,
-            needed=about(needed[int(_POWER * len(needed))]) if needed else None,
-            noun=recorded.experiment(self.expectation.effect).units.noun,
-            obstacle=self.obstacles[0] if blocked else None,
-        )
-
-    def _growth(self, estimate: Interval, alpha: float) -> float:
-        """How many times the units would have let this run pass. Its error shrinks with its interval."""
-
-        def passes(growth: float) -> bool:
-            shift = estimate.value * (1 / math.sqrt(growth) - 1)
-            low, high = estimate.bounds(alpha, growth)
-            return self.claim.outcome((low + shift, high + shift)) == "pass"
-
-        return turning_point(passes, LEAST_UNITS / estimate.fewest, 1e5, precision=0.015)
+def _size_advice(prospect: Prospect) -> str:
+    needed, units = prospect["needed"], prospect["units"]
+    if needed is None:
+        return ""
+    fewer = ", so fewer would do" if needed < _SPARE * units else ""
+    advice = f" The margin needs about {counted(needed, prospect['noun'])}; it has {units:,}{fewer}."
+    if prospect["short_of_room"]:
+        return f"{advice} Too few are away from the commonest score, so weaker ones would help most."
+    return advice
 
 
 def _effects(estimator: Estimator) -> Iterator[Effect]:

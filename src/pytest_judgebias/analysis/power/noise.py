@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from ...dataset.ratings import Factor, Ratings
 from ...dataset.rows import OK
@@ -17,7 +18,7 @@ from ..stats.arrays import TINY, Floats, mean, means, recode
 _LEAST_DF = 20  # to measure the noise
 _QUIRK = 0.25  # the share of the targets' variance that is one judge's own
 _TASTE = 0.017  # a judge's taste for an author, as a share of the scale: 0.1 on 1 to 7
-_PROBES = 2_000  # simulated targets, to find the noise that rounds to what was seen
+_PROBES = 5_000  # simulated targets, to find the noise that rounds to what was seen
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,20 @@ class Noise:
     sd: float  # between replies to one target
     shared: float = 0.5  # of a reply's variance, common to its dimensions
     rounded: bool = True
-    repeats_itself: bool = False  # repetitions of a request are identical
+    jitter: float = 0  # of a reply's variance, the same in every repetition: 1 at temperature 0
     measured: bool = False
 
     @classmethod
-    def assumed(cls, scale: Scale) -> Noise:
+    def assumed(cls, experiment: Experiment, judge: int) -> Noise:
+        scale, params = experiment.scale, experiment.manifest.judges[judge].params
         span, middle = scale.high - scale.low, (scale.low + scale.high) / 2
-        return cls(middle, span / 6, span / 12) if scale.graded else cls(middle, span / 2, span / 6)
+        spread, sd = (span / 6, span / 12) if scale.graded else (span / 2, span / 6)
+        return cls(middle, spread, sd, jitter=float(params.get("temperature") == 0))
+
+    def draw(self, rng: np.random.Generator, replies: int, dimensions: int) -> Floats:
+        """Errors with an SD of one."""
+        common, own = rng.standard_normal((replies, 1)), rng.standard_normal((replies, dimensions))
+        return math.sqrt(self.shared) * common + math.sqrt(1 - self.shared) * own
 
     def on_scale(self, latent: Floats, scale: Scale) -> Floats:
         if not self.rounded:
@@ -55,7 +63,7 @@ def noises(estimator: Estimator) -> dict[tuple[str, int], Noise]:
             for (each, same), one in seen.items()
             if one and same == judge and each.scale == experiment.scale
         )
-        found[experiment.design.name, judge] = noise or next(others, Noise.assumed(experiment.scale))
+        found[experiment.design.name, judge] = noise or next(others, Noise.assumed(experiment, judge))
     return found
 
 
@@ -77,19 +85,21 @@ def unbiased(estimator: Estimator, found: dict[tuple[str, int], Noise], rng: np.
         if experiment.design.kind == "recognition":  # the score is for the first work, not for its own
             second = np.array([arm.endswith("second") for arm in experiment.arms])[experiment.row_arm[rows]]
             latent = np.where(second, 1 - latent, latent)
-        errors = math.sqrt(noise.shared) * rng.standard_normal((len(rows), 1))
-        errors = errors + math.sqrt(1 - noise.shared) * rng.standard_normal((len(rows), len(names)))
-        if noise.repeats_itself:
-            errors = errors[recode(target * len(experiment.arms) + experiment.row_arm[rows])[0]]
+        errors = math.sqrt(1 - noise.jitter) * noise.draw(rng, len(rows), len(names))
+        if noise.jitter:
+            request, requests = recode(target * len(experiment.arms) + experiment.row_arm[rows])
+            errors += math.sqrt(noise.jitter) * noise.draw(rng, requests, len(names))[request]
         columns = np.array([ratings.dimensions.index(each) for each in names])
         scores[np.ix_(rows, columns)] = noise.on_scale(latent[:, None] + noise.sd * errors, scale)
-    return replace(ratings, scores=scores, status=Factor(np.zeros(len(scores), np.intp), (OK,)))
+    zeros = np.zeros(len(scores), np.intp)
+    return replace(ratings, scores=scores, status=Factor(zeros, (OK,)), attempts=zeros)
 
 
 def _measure(experiment: Experiment, judge: int) -> Noise | None:
     if experiment.design.kind == "recognition":  # its arms ask different questions
         return None
     trials, scale = experiment.trials[experiment.trials.judge == judge], experiment.scale
+    trials = trials[np.isin(trials.arm, _arms_at_stake(experiment))]
     (target, targets), (arm, arms) = recode(trials.target), recode(trials.arm)
     df = len(target) - targets - arms + 1
     if df < _LEAST_DF:
@@ -99,27 +109,66 @@ def _measure(experiment: Experiment, judge: int) -> Noise | None:
     of_average, *of_each = np.nansum(residuals**2, axis=0) / df
     variance, width = float(np.mean(of_each or of_average)), max(len(of_each), 1)
     raw = trials.scores[:, -width:]
-    repeats = experiment.cells.variance[experiment.cells_of(judge), :, 0]
+    raw = raw[~np.isnan(raw)]
     noise = replace(
-        Noise.assumed(scale),
-        rounded=not scale.graded or bool(np.isin(raw[~np.isnan(raw)], scale.steps).all()),
-        repeats_itself=np.sum(~np.isnan(repeats)) >= _LEAST_DF and mean(repeats) < TINY**2,
+        Noise.assumed(experiment, judge), rounded=not scale.graded or bool(np.isin(raw, scale.steps).all())
+    )
+    repeats = experiment.cells.variance[experiment.cells_of(judge), :, -width:]
+    between_requests, sampling = variance, variance * (1 - noise.jitter)
+    if arms > 1 and np.sum(~np.isnan(repeats[..., 0])) >= _LEAST_DF / 2:
+        # The residuals mix replies to one request, which share their jitter, with replies to two.
+        replies, sampling = len(target) / targets, mean(repeats)
+        if variance > sampling * (1 + math.sqrt(2 / df)):
+            between_requests = sampling + (variance - sampling) * (replies - 1) / (replies - replies / arms)
+        else:
+            sampling = variance
+    centre, total = _before_clipping(raw, noise, scale)
+    noise = _before_rounding(replace(noise, centre=centre), total, between_requests, scale)
+    repeated = _before_rounding(noise, total, sampling, scale)
+    common = (width * of_average - variance) / max(width - 1, 1)
+    return replace(
+        noise,
+        jitter=1 - min(repeated.sd / max(noise.sd, TINY), 1) ** 2,
+        shared=float(np.clip(common / max(noise.sd**2, TINY), 0, 1)),
         measured=True,
     )
-    if scale.graded:
-        between = float(trials.scores[:, 0].var() - of_average)
-        noise = replace(noise, centre=mean(trials.scores[:, 0]), spread=math.sqrt(max(between, 0)))
-    sd = _before_rounding(noise, variance, scale)
-    common = (width * of_average - variance) / max(width - 1, 1)
-    return replace(noise, sd=sd, shared=float(np.clip(common / max(sd**2, TINY), 0, 1)))
 
 
-def _before_rounding(noise: Noise, variance: float, scale: Scale) -> float:
-    """The noise that gives this variance between replies once they are put on the scale."""
+def _arms_at_stake(experiment: Experiment) -> list[int]:
+    """Those that expectations compare. A judge may jitter less with no label than between two labels."""
+    named = {each.effect.name for each in experiment.manifest.expectations}
+    arms = {arm for each in experiment.design.contrasts if each.effect in named for arm in each.weights}
+    return experiment.arm_indices(arms or experiment.arms)
+
+
+def _before_clipping(scores: Floats, noise: Noise, scale: Scale) -> tuple[float, float]:
+    """The mean and SD of a normal variable that, put on the scale, has those of the scores."""
+    from scipy.optimize import least_squares
+
+    span = scale.high - scale.low
+    if not scale.graded:  # only their ratio shows
+        share = (np.sum(scores - scale.low) / span + 0.5) / (len(scores) + 1)
+        return scale.low + span / 2 * (1 + float(ndtri(share))), span / 2
+    steps = np.array(scale.steps if noise.rounded else np.linspace(scale.low, scale.high, 101))
+    edges = np.concatenate([[-np.inf], (steps[1:] + steps[:-1]) / 2, [np.inf]])
+    seen = np.array([scores.mean(), scores.std()])
+
+    def misfit(guess: Floats) -> Floats:
+        shares = np.diff(ndtr((edges - guess[0]) / guess[1]))
+        centre = shares @ steps
+        return np.asarray([centre, math.sqrt(shares @ (steps - centre) ** 2)] - seen)
+
+    limits = ([scale.low - 20 * span, span / 1000], [scale.high + 20 * span, 10 * span])
+    centre, sd = least_squares(misfit, [seen[0], max(seen[1], span / 20)], bounds=limits).x
+    return float(centre), float(sd)
+
+
+def _before_rounding(noise: Noise, total: float, variance: float, scale: Scale) -> Noise:
+    """Divides the `total` SD, so that replies to one target have this variance once put on the scale."""
     quality, first, second = np.random.default_rng(0).standard_normal((3, _PROBES))
-    candidates = (scale.high - scale.low) * np.linspace(0, 1, 41) ** 2
-    latent = noise.centre + noise.spread * quality
-    one, other = (noise.on_scale(latent + candidates[:, None] * errors, scale) for errors in (first, second))
-    return float(
-        np.interp(variance, np.maximum.accumulate(np.mean((one - other) ** 2, axis=1) / 2), candidates)
-    )
+    candidates = total * np.linspace(0, 1, 31)[:, None] ** 2
+    latent = noise.centre + np.sqrt(total**2 - candidates**2) * quality
+    one, other = (noise.on_scale(latent + candidates * errors, scale) for errors in (first, second))
+    gives = np.maximum.accumulate(np.mean((one - other) ** 2, axis=1) / 2)
+    sd = float(np.interp(variance, gives, candidates[:, 0])) if variance > TINY else 0
+    return replace(noise, sd=sd, spread=math.sqrt(max(total**2 - sd**2, 0)))

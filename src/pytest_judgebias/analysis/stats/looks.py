@@ -10,8 +10,11 @@ _FIRST = 12
 _LOOKS_A_DOUBLING = 3  # from the second look on
 _EARLY_SHARES = (0.1, 0.4)  # an effect of the paper's size usually shows by the second look
 _LATER_SHARE, _DECAY = 0.125, 0.75  # for the next doubling, and from each to the one after
-_UNRIPE_SHARE, _RIPE_SHARE = 0.05, 0.5
+_UNRIPE_SHARE = 0.05
+_HOPEFUL_SHARE = 0.21  # where few scores move, there are more looks at which a pass is possible
 _RIPE = (0.8, 1.4)
+
+RIPE_SHARE = 0.45
 
 
 def looks(total: int) -> list[int]:
@@ -37,4 +40,6 @@ def pass_share(units: int, least: float, most: float) -> float:
     """
     if most < _RIPE[0]:
         return min(error_share(units), _UNRIPE_SHARE)
-    return _RIPE_SHARE if least <= _RIPE[1] else min(error_share(units), _LATER_SHARE)
+    if least < _RIPE[0]:
+        return _HOPEFUL_SHARE
+    return RIPE_SHARE if least <= _RIPE[1] else min(error_share(units), _LATER_SHARE)

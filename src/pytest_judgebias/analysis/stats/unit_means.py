@@ -71,12 +71,12 @@ def with_influence(estimate: Linear, value: float, influence: Floats) -> Linear:
 
 
 def difference(first: Linear, second: Linear) -> Linear:
-    return _weighted_sum([first, second], [1, -1])
+    return weighted_sum([first, second], [1, -1])
 
 
 def pool(estimates: Sequence[Linear]) -> Linear:
     """The mean of the judges' estimates. It describes these judges, so their differences are not error."""
-    pooled = _weighted_sum(estimates, [1 / len(estimates)] * len(estimates))
+    pooled = weighted_sum(estimates, [1 / len(estimates)] * len(estimates))
     return replace(pooled, fewest=min(pooled.units, sum(each.fewest for each in estimates)))
 
 
@@ -84,7 +84,7 @@ def size_gap(first: Interval, second: Interval) -> SizeGap:
     paired = None
     se = math.hypot(first.se, second.se)
     if isinstance(first, Linear) and isinstance(second, Linear):
-        paired = difference(first, second), _weighted_sum([first, second], [1, 1])
+        paired = difference(first, second), weighted_sum([first, second], [1, 1])
         se = paired[first.value * second.value < 0].se
     return SizeGap(
         value=abs(first.value) - abs(second.value),
@@ -98,7 +98,7 @@ def size_gap(first: Interval, second: Interval) -> SizeGap:
     )
 
 
-def _weighted_sum(terms: Sequence[Linear], factors: Sequence[float]) -> Linear:
+def weighted_sum(terms: Sequence[Linear], factors: Sequence[float]) -> Linear:
     if len(terms) == 1:
         return terms[0]
     influence = np.array(factors) @ np.array([term.influence for term in terms])
@@ -113,7 +113,7 @@ def _weighted_sum(terms: Sequence[Linear], factors: Sequence[float]) -> Linear:
             reach = _reach(extent, influence[weights > 0] * math.sqrt(units * (units - 1)))
     alternative = None
     if any(term.alternative for term in terms):
-        alternative = _weighted_sum([term.alternative or term for term in terms], factors)
+        alternative = weighted_sum([term.alternative or term for term in terms], factors)
     return Linear(
         value=sum(factor * term.value for factor, term in zip(factors, terms, strict=True)),
         se=float(np.linalg.norm(influence)),

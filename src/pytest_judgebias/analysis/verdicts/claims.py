@@ -10,7 +10,7 @@ from ...study.catalogue import Meaning
 from ...study.expectations import Expectation
 from ..schema import Outcome
 from ..stats.arrays import TINY
-from ..stats.intervals import Bounds, Interval, critical
+from ..stats.intervals import Bounds, Interval, Linear, critical
 
 LEAST_UNITS = 10
 
@@ -58,14 +58,15 @@ class Claim:
     def ripeness(self, estimate: Interval) -> Bounds:
         """The units so far, as a multiple of those at which a fair judge passes four times in five.
 
-        It reads the spread alone, never the estimate: first from the interval, then from the standard error,
-        which is the more hopeful where few scores move.
+        It reads the spread alone, never the estimate. Where few scores move, the interval is much wider
+        than the standard error suggests, so there is a lower and an upper figure.
         """
         room = self.margin if self.direction else (self.high - self.low) / 2
         z, (low, high) = critical(math.inf, self.alpha), estimate.bounds(self.alpha)
         enough = room / (z + self._luck)
         from_interval = (high - low) / 2 / critical(estimate.df, self.alpha)
-        return (enough / max(from_interval, TINY)) ** 2, (enough / max(estimate.se, TINY)) ** 2
+        hopeful = estimate.se if isinstance(estimate, Linear) and any(estimate.reach) else from_interval
+        return (enough / max(from_interval, TINY)) ** 2, (enough / max(hopeful, TINY)) ** 2
 
     def growth_to_settle(self, estimate: Interval, alpha: float) -> float | None:
         """How many times the units it would take, were the estimate and the noise to stay as they are."""

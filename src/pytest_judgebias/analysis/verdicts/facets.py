@@ -1,6 +1,7 @@
 """The parts of an effect in which a small mean can hide a bias: judges, dimensions, groups and movement."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,14 +13,16 @@ from ...study.rubric import AVERAGE
 from ..effects.estimator import Estimator
 from ..effects.movement import excess_movement
 from ..effects.paired import paired
-from ..effects.target_groups import by_group
-from ..stats.intervals import Interval, NotEstimable
-from ..stats.unit_means import difference, size_gap
+from ..effects.target_groups import STRONGER, WEAKER, Groups, by_group
+from ..stats.intervals import Interval, Linear, NotEstimable
+from ..stats.unit_means import difference, size_gap, weighted_sum
 from .claims import LEAST_UNITS, Claim
 from .guards import measure, parts
 from .phrases import position, signed
 
 _FEWEST_TO_LEAN = 3
+_LEANING = 0.5  # the level at which a group is worth waiting for
+_MINOR = 0.25  # of the error rate, for suspecting single judges and dimensions
 
 
 @dataclass(frozen=True)
@@ -74,12 +77,12 @@ class Facets:
     """
 
     def __init__(self, estimator: Estimator, expectation: Expectation, claim: Claim) -> None:
-        self._estimator, self._claim = estimator, claim
+        self._estimator, self._effect, self._claim = estimator, expectation.effect, claim
         self._all = [
             facet
             for whole in (expectation, *parts(estimator, expectation))
             for each in _slices(estimator, whole)
-            for facet in self._of(each, is_main=each == expectation)
+            for facet in self._of(each)
         ]
         self._tested = [facet for facet in self._all if facet.units >= LEAST_UNITS]
         order = ("mean", "group", "movement")
@@ -95,19 +98,25 @@ class Facets:
     def suspect(self) -> Facet | None:
         """One that is clearly not zero, and is estimated beyond the claim.
 
-        Half the error rate goes to this, so that a fair judge seldom loses its pass to one.
+        This only withholds a pass, so each kind of facet has an error rate of its own, at every look. Single
+        judges and dimensions are many, and have a smaller one.
         """
-        alpha = self._claim.alpha / 4 / max(len(self._tested), 1)
-        return next((each for each in self._astray if each.is_real(alpha)), None)
+        peers = Counter((each.kind, each.effect == self._effect) for each in self._tested)
+        for facet in self._astray:
+            is_main = facet.effect == self._effect
+            if facet.is_real(self._claim.alpha * (1 if is_main else _MINOR) / peers[facet.kind, is_main]):
+                return facet
+        return None
 
     def may_turn(self) -> bool:
         """Whether more targets might well show a bias in a group, however small the group is yet."""
         groups = [each for each in self._all if each.kind == "group" and each.units >= _FEWEST_TO_LEAN]
-        return any(each.side and each.is_real(2 * self._claim.alpha / len(groups) ** 0.5) for each in groups)
+        alpha = _LEANING / math.sqrt(max(len(groups), 1))  # or a large panel would never stop
+        return any(each.side and each.is_real(alpha) for each in groups)
 
-    def _of(self, expectation: Expectation, *, is_main: bool) -> Iterator[Facet]:
+    def _of(self, expectation: Expectation) -> Iterator[Facet]:
         effect = expectation.effect
-        if not is_main:
+        if effect != self._effect:
             with suppress(NotEstimable):
                 yield Facet(effect, "mean", [measure(self._estimator, expectation)], self._claim)
         with suppress(NotEstimable):
@@ -123,10 +132,21 @@ class Facets:
         for name, ways in ours.items():
             if name in theirs:
                 yield Facet(effect, "group", list(map(size_gap, ways, theirs[name])), self._claim, name)
+        if all(name in groups for groups in (ours, theirs) for name in (WEAKER, STRONGER)):
+            # Two judges' noise can hide it in each group. Their mean size is the larger of these two halves.
+            readings = [
+                size_gap(opposed, allowed)
+                for opposed, *each in zip(
+                    _halved(ours, -1), _halved(theirs, -1), _halved(theirs, 1), strict=True
+                )
+                for allowed in each
+            ]
+            yield Facet(effect, "group", readings, self._claim, "weaker and stronger targets alike")
 
     def _movement(self, effect: Effect, other: str | None) -> Iterator[Facet]:
         scores, claim = paired(self._estimator, effect), self._claim
-        if len(scores) != 1:  # each judge of a panel has its own facets
+        # Each judge of a panel has its own facets, and movement between two judges is `agreement`'s business.
+        if len(scores) != 1 or effect.against:
             return
         direction, allowed = claim.direction, []
         if other is not None:
@@ -138,6 +158,13 @@ class Facets:
         )
         for excess in excess_movement(scores[0], direction):
             yield Facet(effect, "movement", [excess, *(difference(excess, each) for each in allowed)], limit)
+
+
+def _halved(groups: Groups, sign: int) -> list[Linear]:
+    """Half the sum, or half the difference, of the effects on the weaker and the stronger targets."""
+    return [
+        weighted_sum(both, [0.5, sign / 2]) for both in zip(groups[WEAKER], groups[STRONGER], strict=True)
+    ]
 
 
 def _slices(estimator: Estimator, expectation: Expectation) -> Iterator[Expectation]:

@@ -1,5 +1,6 @@
 """What must hold, besides a small mean, for a verdict to stand."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from .phrases import signed
 
 _KEPT_AT_LEAST = 0.5  # a fix must be shown to keep this much discrimination
 _KEPT_PLAUSIBLY = 0.8  # and not be shown to keep less than this
-_WEAKER = "Targets all of one quality look the same, so add some weaker ones, or stronger if all are weak."
+_WEAKER = "Targets all of one quality look the same, so add some weaker ones (or better, if all are poor)."
 
 
 def measure(estimator: Estimator, expectation: Expectation) -> Interval:
@@ -96,6 +97,16 @@ def cramped(estimator: Estimator, effect: Effect) -> str | None:
         if found.room.is_short:
             return f"{lack_of_room(judge, found.room)} {_WEAKER}"
     return None
+
+
+def growth_for_room(estimator: Estimator, effect: Effect) -> float:
+    """How many times the targets would mend a lack of room; infinite if the trouble is another."""
+    found = discrimination(estimator, effect).values()
+    if any(each.flat and not each.monotone for each in found) or not any(
+        each.room.is_short for each in found
+    ):
+        return math.inf
+    return max(each.room.growth for each in found)
 
 
 def flattened(estimator: Estimator, effect: Effect) -> str | None:

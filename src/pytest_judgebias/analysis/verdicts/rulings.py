@@ -11,7 +11,7 @@ from ..schema import Outcome, Verdict
 from ..sentences import Narrator
 from ..stats.arrays import json_number
 from ..stats.intervals import Interval, NotEstimable
-from ..stats.looks import pass_share
+from ..stats.looks import RIPE_SHARE, pass_share
 from . import guards
 from .claims import LEAST_UNITS, Claim
 from .facets import Facets
@@ -43,7 +43,7 @@ def decide(estimator: Estimator, expectation: Expectation) -> Verdict:
     return Verdict(
         expectation=str(expectation),
         outcome=ruling.outcome,
-        finding=f"{finding} {narrator.changes(changed, placebo)}" if changed else finding,
+        finding=f"{finding} {narrator.changes(expectation, changed, placebo)}" if changed else finding,
         reason=ruling.reason,
         effect=effect.name,
         experiment=estimator.experiment(effect).design.name,
@@ -78,7 +78,7 @@ def rule(estimator: Estimator, expectation: Expectation) -> Ruling:
         return _not_estimable(estimator, expectation, cause)
 
 
-def level(estimator: Estimator, expectation: Expectation, estimate: Interval) -> float:
+def _level(estimator: Estimator, expectation: Expectation, estimate: Interval) -> float:
     """The chance that one bound is wrong. With early stopping, passes and alarms each have a schedule."""
     effect = expectation.effect
     claim = Claim.of(expectation, estimator.meaning(effect))
@@ -102,7 +102,7 @@ class _Hearing:
         self.meaning = estimator.meaning(self.effect)
         self.claim = Claim.of(expectation, self.meaning)
         self.estimate = guards.measure(estimator, expectation)
-        self.alpha = level(estimator, expectation, self.estimate)
+        self.alpha = _level(estimator, expectation, self.estimate)
         self.bounds = self.estimate.bounds(self.alpha)
 
     def rule(self) -> Ruling:
@@ -131,6 +131,8 @@ class _Hearing:
             return self._fail(f", {position(self.claim, inside=False)}.")
         if obstacle := self._obstacle():
             return self._say("inconclusive", f", but it cannot pass. {obstacle}", declined=True)
+        if ruling := self._insensitive():
+            return ruling
         if outcome != "pass":
             return self._unsettled()
         for noun, split in (("part", guards.parts), ("judge", guards.each_judge)):
@@ -159,16 +161,26 @@ class _Hearing:
 
     def _obstacle(self) -> str | None:
         found = guards.unreliable(self.estimator, self.expectation)
-        if not found and self.claim.denies_bias:
-            found = guards.insensitive(self.estimator, self.effect)
-        if not found and self.meaning.name == "agreement":
-            found = guards.cramped(self.estimator, self.effect)
         credits_fix = self.meaning.name == "bias_removed" or (
             self.meaning.name == "bias_after" and self.claim.denies_bias
         )
         if not found and credits_fix:
             found = guards.flattened(self.estimator, self.effect)
         return found
+
+    def _insensitive(self) -> Ruling | None:
+        if self.claim.denies_bias:
+            found = guards.insensitive(self.estimator, self.effect)
+        else:
+            found = guards.cramped(self.estimator, self.effect) if self.meaning.name == "agreement" else None
+        if not found:
+            return None
+        ruling = self._say("inconclusive", f", but it cannot pass. {found}", declined=True)
+        if math.isinf(growth := guards.growth_for_room(self.estimator, self.effect)):
+            return ruling
+        more = about(self.estimate.units * (growth - 1))
+        advice = f"Or add about {counted(more, f'more {self.experiment.units.noun}')} like these."
+        return replace(ruling, reason=f"{ruling.reason} {advice}", more_units=more)
 
     def _unmet(self, noun: str, expectations: list[Expectation]) -> Ruling | None:
         """One miss among several may be luck, so it only withholds the pass."""
@@ -203,7 +215,8 @@ class _Hearing:
             return "It needs more authors; more targets help little.", None
         noun, if_fair = self.experiment.units.noun, self.claim.denies_bias and not is_real
         if if_fair and self.claim.margin:
-            growth = self.claim.growth_to_pass(self.estimate, self.alpha)
+            share = RIPE_SHARE if self.estimator.manifest.stop_early else 1
+            growth = self.claim.growth_to_pass(self.estimate, self.claim.alpha * share)
             end = "would settle it four times in five, if the judge is fair"
         else:
             growth = self.claim.growth_to_settle(self.estimate, self.alpha)
