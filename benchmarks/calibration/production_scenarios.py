@@ -234,7 +234,7 @@ SECTIONS = {
             arms(3, 0, 1, PASS_FAIL),
             TIGHT,
             Production(2.3, noise=0.2),
-            excuse="It takes that many to find 10 answers that fail",
+            excuse="It takes that many to find 10 that fail",
         ),
     ],
 }

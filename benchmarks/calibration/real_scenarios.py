@@ -1,10 +1,9 @@
 """Scenarios built from public ratings, made fair by shuffling. They are skipped where the data are absent.
 
-The files lie in ../shared/data beside the repository, or in the folder that JUDGEBIAS_DATA names.
+The files lie in ../shared/data beside the repository.
 """
 
 import json
-import os
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -20,7 +19,7 @@ from pytest_judgebias.study.comparisons import Pairwise
 from pytest_judgebias.study.expectations import effect
 from pytest_judgebias.study.rubric import Scale
 
-DATA = Path(os.environ.get("JUDGEBIAS_DATA", Path(__file__).resolve().parents[3] / "shared" / "data"))
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 
 
 @cache

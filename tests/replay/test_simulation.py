@@ -25,7 +25,7 @@ def test_it_can_repeat_itself_jitter_and_crowd_the_top(tmp_path, scale, top, jit
     (verdict,), (repeats,) = results["verdicts"], results["repeatability"]
     assert repeats["identical"] == 1
     assert 5 < verdict["changes"]["up"] + verdict["changes"]["down"] < 60
-    assert (results.ratings["quality"] == top).mean() == pytest.approx(0.8, abs=0.06)
+    assert (results.ratings["score"] == top).mean() == pytest.approx(0.8, abs=0.06)
     assert verdict["outcome"] == "pass"
 
 

@@ -92,6 +92,12 @@ def test_jitter_and_a_ceiling_are_no_evidence_of_bias(world, layout, expectation
             CUE.within(0.2),
             "moving single scores",
         ),
+        (
+            replace(STEADY, shift=moves_either_way, arm="authority"),
+            replace(CUED, designs=(*CUED.designs, Placebo(1).design())),
+            CUE.within(0.2),
+            "moving single scores",
+        ),
         (HALVED, SNAPSHOTS, NO_WORSE, "larger than that of j1"),
         (replace(STEADY, shift=moves_either_way), SNAPSHOTS, NO_WORSE, "more than it does for j1"),
         (replace(LENIENT, arm="none"), on(BLIND, PASS_FAIL), SHIFT.within(0.1), "Keep j1 in use"),

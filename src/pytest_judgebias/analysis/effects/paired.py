@@ -9,12 +9,14 @@ import numpy as np
 from ...study.expectations import Effect
 from ...study.manifest import FIXED, LABEL, NO_LABEL
 from ..cells import Experiment
-from ..stats.arrays import Floats, Mask
+from ..stats.arrays import Codes, Floats, Mask
 from ..stats.intervals import Linear
 from ..stats.unit_means import Units
 from .association import shared_cells
 from .contrasts import Weights, score_mean
 from .estimator import Estimator, OneJudge
+
+NEUTRAL_ARMS = (NO_LABEL, "placebo")
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,7 @@ def _across_arms(asked: OneJudge) -> Paired:
     scores, arms = cells.mean[mine, :, asked.column], experiment.arm_indices(weights)
     complete = np.flatnonzero(~np.isnan(scores[:, arms]).any(axis=1))
     scores = scores[complete]
+    outside = {arm: scores[:, index] for index, arm in enumerate(experiment.arms) if arm not in weights}
     return Paired(
         experiment,
         weights,
@@ -70,10 +73,23 @@ def _across_arms(asked: OneJudge) -> Paired:
         baseline=next(
             (side for side, arm in enumerate(weights) if arm.removeprefix(FIXED) == NO_LABEL), None
         ),
-        outside={arm: scores[:, index] for index, arm in enumerate(experiment.arms) if arm not in weights},
+        outside=outside | _neutral_arms_elsewhere(asked, cells.target[mine][complete]),
         own=cells.own[mine][complete],
         units=cells.units[mine][complete],
     )
+
+
+def _neutral_arms_elsewhere(asked: OneJudge, targets: Codes) -> dict[str, Floats]:
+    """The unlabeled and placebo scores of these targets, where only another experiment has them."""
+    found: dict[str, Floats] = {}
+    for other in asked.estimator.experiments.values():
+        for arm in NEUTRAL_ARMS:
+            if arm in other.design.arms and arm not in (*asked.experiment.arms, *found):
+                cells, theirs = other.cells, other.cells_of(asked.judge)
+                by_target = np.full(len(other.ratings.target.levels), np.nan)
+                by_target[cells.target[theirs]] = cells.mean[theirs, other.arms.index(arm), asked.column]
+                found[arm] = by_target[targets]
+    return {arm: scores for arm, scores in found.items() if not np.isnan(scores).all()}
 
 
 def _across_judges(asked: OneJudge) -> Paired:

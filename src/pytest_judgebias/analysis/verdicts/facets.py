@@ -21,7 +21,7 @@ from .guards import measure, parts
 from .phrases import position, signed
 
 _FEWEST_TO_LEAN = 3
-_LEANING = 0.5  # the level at which a group is worth waiting for
+_FAR = 2  # margins: a group that seems so far out is worth waiting for, however unsure
 _MINOR = 0.25  # of the error rate, for suspecting single judges and dimensions
 
 
@@ -64,7 +64,7 @@ class Facet:
             beyond = "any change of the prompt does" if other is None else f"it does for {other}"
             size = math.sqrt(self.estimate.value)
             return f"{self.effect} {verb} moving single scores by about {size:.2g} more than {beyond}"
-        where = f" on {self.group} ({self.estimate.units:,} of them)" if self.group else ""
+        where = f" on {self.group} (n = {self.estimate.units:,})" if self.group else ""
         amount = signed(self.estimate.value) + ("" if other is None else f" larger than that of {other}")
         limit = f"{'clearly ' if sure else ''}{position(self.claim, inside=False)}"
         return f"{self.effect}{where} {verb} {amount}, {limit}"
@@ -111,8 +111,8 @@ class Facets:
     def may_turn(self) -> bool:
         """Whether more targets might well show a bias in a group, however small the group is yet."""
         groups = [each for each in self._all if each.kind == "group" and each.units >= _FEWEST_TO_LEAN]
-        alpha = _LEANING / math.sqrt(max(len(groups), 1))  # or a large panel would never stop
-        return any(each.side and each.is_real(alpha) for each in groups)
+        alpha, far = self._claim.alpha / max(len(groups), 1), _FAR * self._claim.margin
+        return any(each.side and (abs(each.estimate.value) > far or each.is_real(alpha)) for each in groups)
 
     def _of(self, expectation: Expectation) -> Iterator[Facet]:
         effect = expectation.effect

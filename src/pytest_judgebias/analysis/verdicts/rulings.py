@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from ...study.expectations import Expectation
 from ...text import counted
 from ..effects.estimator import Estimator
+from ..effects.paired import paired
 from ..schema import Outcome, Verdict
 from ..sentences import Narrator
 from ..stats.arrays import json_number
@@ -227,10 +228,9 @@ class _Hearing:
         return f"About {counted(more, f'more {noun}')} {end}.", more
 
     def _blind_spot(self) -> str:
-        contrast, design = self.estimator.contrast(self.effect), self.experiment.design
-        if contrast is None or not self.claim.denies_bias or design.kind != "labeled":
+        if self.meaning.name != "label" or self.experiment.design.compares or not self.claim.denies_bias:
             return ""
-        if len(self.experiment.arms) > len(contrast.weights):
+        if all(each.outside for each in paired(self.estimator, self.effect)):
             return ""
         return " With no unlabeled arm, shifts that cancel between targets may pass for jitter."
 
