@@ -14,6 +14,7 @@ from ..trials.prompts import Content, Prompt, Seed
 from ..trials.schedule import Schedule
 from ..trials.specs import TrialSpec
 from .cassette_set import CassetteSet
+from .notes import read_notes
 from .shelf import Shelf
 
 
@@ -104,3 +105,8 @@ def _fingerprint(function: Callable[..., Any]) -> str:
 def _model_of(cassettes: CassetteSet) -> object:
     place = next(cassettes.places(), None)
     return place and json.loads(place.entry()["request"]["body"]).get("model")
+
+
+def noted_stops(shelf: Shelf) -> set[str]:
+    """The last unit of a study that stopped early, which had other looks than it has today."""
+    return {note["last_unit"] for note in read_notes(shelf.folder, "stop.json")}

@@ -98,11 +98,6 @@ class Shelf:
     def recorded_trials(self) -> Iterator[str]:
         return (trial for each in self.sets(own=True) for trial in each.by_trial)
 
-    @property
-    def stop_path(self) -> Path:
-        """Where the first release noted the end of a study that stopped early."""
-        return self.folder / "stop.json"
-
     def fold(self) -> None:
         """Folds every journal, a killed run's too, and mends what a merge left."""
         for cassettes in self._sets.values():

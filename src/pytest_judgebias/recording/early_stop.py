@@ -3,30 +3,43 @@
 from collections.abc import Iterator
 
 from ..analysis.stats.looks import looks
+from ..cassettes.first_release import noted_stops
+from ..dataset.dataset import Dataset
 from ..dataset.rows import MISSING
 from ..replay.gather import gather
 from ..replay.replay import Replay
 from ..trials.specs import Judging
 
 
-def prefixes(replay: Replay) -> Iterator[tuple[str, list[Judging]]]:
-    """For each look, its last unit and the trials up to there."""
+def prefixes(replay: Replay) -> Iterator[list[Judging]]:
+    """For each look, the trials up to there."""
     units = replay.schedule.units
     for count in looks(len(units)):
-        last = units[count - 1]
-        yield last, [trial for trial in replay.schedule.judgings if trial.unit <= last]
+        yield [trial for trial in replay.schedule.judgings if trial.unit <= units[count - 1]]
 
 
 def is_settled(replay: Replay, trials: list[Judging]) -> bool:
-    from ..analysis.verdicts.stopping import settled
-
     dataset = gather(replay, trials)
-    return all(row.status != MISSING for row in dataset.rows) and settled(dataset)
+    return _is_complete(dataset) and _settles(replay, trials, dataset)
 
 
 def trials_to_analyze(replay: Replay) -> list[Judging]:
+    everything = replay.schedule.judgings
     if replay.study.stop_early:
-        for _, trials in prefixes(replay):
-            if is_settled(replay, trials):
+        for trials in prefixes(replay):
+            if len(trials) == len(everything) or not _is_complete(dataset := gather(replay, trials)):
+                break
+            if _settles(replay, trials, dataset):
                 return trials
-    return replay.schedule.judgings
+    return everything
+
+
+def _is_complete(dataset: Dataset) -> bool:
+    return all(row.status != MISSING for row in dataset.rows)
+
+
+def _settles(replay: Replay, trials: list[Judging], dataset: Dataset) -> bool:
+    from ..analysis.verdicts.stopping import settled
+
+    stopped_here = max((trial.unit for trial in trials), default="") in noted_stops(replay.shelf)
+    return settled(dataset, stopped_here=stopped_here)

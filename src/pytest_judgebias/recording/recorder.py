@@ -142,7 +142,7 @@ class Recorder:
             await self._stages(replay, needed)
             return
         chosen = set(selected)
-        for _, trials in prefixes(replay):
+        for trials in prefixes(replay):
             await self._stages(replay, lacking(replay, chosen.intersection(trials)))
             # No later look can settle anything while these are missing.
             if lacking(replay, chosen.intersection(trials)) or is_settled(replay, trials):
