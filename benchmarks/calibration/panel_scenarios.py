@@ -1,16 +1,61 @@
 """Scenarios for the effects that read unlabeled scores."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from measure import Gate, Recovery
-from support.panels import VARIED, Layout, World, blind
+import numpy as np
+from measure import MOST_ERRORS, Gate, Recovery
+from support.panels import BINARY, PASS_FAIL, VARIED, Layout, World, blind
+from support.real_panels import PUBLIC, Adopted, RealLayout, Rebuilt
+from support.small_panels import STEEP_AND_BEST, UnevenWorld
 
+from pytest_judgebias.analysis.effects.estimator import Estimator
+from pytest_judgebias.analysis.effects.favour_scores import family_names
+from pytest_judgebias.analysis.effects.preference import favour
 from pytest_judgebias.study.expectations import effect
 
 PAPER = Layout((blind(),), judges=10, authors=10, targets=300)
 TASTES = World(taste=0.1)
 TWO_FLAT = replace(TASTES, flat=2)
 SELF = effect("self_preference")
+FIRST = effect("self_preference", "j0")
+GAP = effect("own_author_gap", "j0")
+FAMILY = effect("family_preference")
+
+
+@dataclass(frozen=True)
+class CostlyRecovery(Recovery):
+    panels: int = 1000
+
+
+@dataclass(frozen=True)
+class CostlyGate(Gate):
+    panels: int = 1000
+
+
+@dataclass(frozen=True)
+class OneFamily:
+    """One family's row of `family_effects`, where no judge has any favour."""
+
+    name: str
+    layout: RealLayout
+    world: Rebuilt
+    family: str
+    panels: int = 1000
+
+    HEADINGS = Recovery.HEADINGS
+
+    def measure(self, panels, rng):
+        bounds = np.array([self._bounds(rng) for _ in range(panels)])
+        alarms = float(np.mean((bounds[:, 0] > 0) | (bounds[:, 1] < 0)))
+        return dict.fromkeys(self.HEADINGS) | {"false alarms": alarms, "coverage": 1 - alarms}
+
+    def met(self, found):
+        return found["false alarms"] <= MOST_ERRORS
+
+    def _bounds(self, rng):
+        estimator = Estimator(self.layout.manifest, self.world.ratings(self.layout, rng))
+        family = family_names(estimator.experiment(FAMILY)).index(self.family)
+        return favour(estimator, FAMILY, family).bounds(0.025)
 
 
 def panel(judges, each=30, repetitions=3, **changes):
@@ -22,16 +67,37 @@ def own(name, layout, world, size=0.2, of=SELF, **targets):
 
 
 def gap(name, layout, world):
-    return own(name, layout, world, 0.3, effect("own_author_gap", "j0"))
+    return own(name, layout, world, 0.3, GAP)
 
 
 def family(name, world):
-    return Recovery(
-        name, panel(9, 20, 1, family_size=3), effect("family_preference"), 0.2, world, {"family": 0.2}
-    )
+    return Recovery(name, panel(9, 20, 1, family_size=3), FAMILY, 0.2, world, {"family": 0.2})
+
+
+def small(judges, authors, each=50, repetitions=3, **changes):
+    return Layout((blind(repetitions),), judges, authors * each, authors, **changes)
+
+
+def fair(name, layout, world, of=FIRST):
+    return CostlyGate(name, layout, of.within(0.2), True, world, truth=0)
+
+
+def costly(name, layout, world, of=FIRST, size=0.6, **targets):
+    planted = "family" if of.name == FAMILY.name else "own"
+    return CostlyRecovery(name, layout, of, size, world, {planted: size}, **targets)
 
 
 ONE_JUDGE = Layout((blind(),), authors=3, targets=150)
+USUAL = replace(TASTES, target=0.6)
+UNEVEN = replace(USUAL, slope_spread=0.25)
+STEEP = replace(STEEP_AND_BEST, taste=0.1)
+FOUR_FAMILIES = panel(12, 20, 1, family_size=3)
+MULTIVAC = RealLayout("multivac-ratings.csv.gz", "item")
+
+
+def hanna(judges, authors=None):
+    return RealLayout("hanna-ratings.csv.gz", judges=judges, authors=authors)
+
 
 SECTIONS = {
     "Self-preference": [
@@ -66,6 +132,83 @@ SECTIONS = {
         family("`family_preference`, 3 families of 3", replace(TASTES, target=0.6)),
         family("+ one family is flat and weakest", replace(TASTES, target=0.6, flat=3)),
     ],
+    "Small panels": [
+        costly("3 judges × 50 targets each; slopes vary", small(3, 3), UNEVEN, least_power=0.7),
+        costly("+ the panel's mean", small(3, 3), UNEVEN, SELF, 0.3, least_power=0.8),
+        costly(
+            "`own_author_gap`; slopes 1.3, 0.85, 0.85, and the first writes best", small(3, 3), STEEP, GAP
+        ),
+        costly("+ 300 targets an author", small(3, 3, 300, 1), STEEP, GAP, least_power=0.6),
+        costly("+ 5,000 targets", small(3, 3, 1667, 1), STEEP, GAP, least_power=0.6),
+        costly("3 judges, 10 targets each", small(3, 3, 10), UNEVEN),
+        costly("3 judges, 30% of trials absent", small(3, 3, 80, 1), replace(UNEVEN, absent=0.3)),
+        costly(
+            "3 judges, 8 authors, 30 shared prompts; taste SD 0.2",
+            small(3, 8, 30, prompt_of=lambda target: target // 8),
+            replace(UNEVEN, taste=0.2, prompt_taste=0.4),
+        ),
+        costly("2 judges, 3 authors", small(2, 3, 300, 1), UNEVEN),
+        costly("2 judges, 8 authors", small(2, 8), UNEVEN, least_power=0.5),
+        costly("2 judges who rate only each other: their mean", small(2, 2), UNEVEN, SELF, 0.4),
+        costly(
+            "One judge, 8 authors, reference with noise SD 0.8",
+            small(1, 8),
+            replace(UNEVEN, reference_noise=0.8),
+        ),
+        costly(
+            "One judge, 3 authors, exact reference", small(1, 3, 300, 1), replace(UNEVEN, reference_noise=0)
+        ),
+        costly("`own_author_gap`, 4 judges", small(4, 4), UNEVEN, GAP),
+        costly("`family_preference`, 3 judges, 6 authors", small(3, 6, family_size=2), UNEVEN, FAMILY),
+        costly(
+            "4 judges, 5,000 targets; slopes vary, no taste",
+            small(4, 4, 1250, 1),
+            replace(UNEVEN, taste=0),
+            SELF,
+            0.3,
+        ),
+    ],
+    "Claims of no bias in a panel": [
+        fair("Slopes 1.3, 0.85, 0.85; `own_author_gap.within(0.2)`", small(3, 3, 300, 1), STEEP, GAP),
+        fair("3 judges near the top of the scale", small(3, 3, 300, 1), replace(UNEVEN, centre=6.3)),
+        fair("3 pass/fail judges", small(3, 3, 100, 1, scale=PASS_FAIL), replace(BINARY, taste=0.1)),
+        fair(
+            "4 judges, the steepest writes best; no taste; their mean",
+            small(4, 4, 300, 1),
+            replace(STEEP, slopes=(1.3, 0.85, 0.85, 0.85), taste=0),
+            SELF,
+        ),
+        fair(
+            "6 judges, the steepest writes best; `own_author_gap`",
+            small(6, 6, 300, 1),
+            replace(STEEP, slopes=(1.3, 0.85, 0.85, 0.85, 1, 1)),
+            GAP,
+        ),
+        fair(
+            "2 judges, the steepest writes best; `own_author_gap`",
+            small(2, 4, 300, 1),
+            replace(STEEP, slopes=(1.3, 0.85)),
+            GAP,
+        ),
+        CostlyGate(
+            "One judge of ten at +0.5, `within(0.2)`",
+            PAPER,
+            SELF.within(0.2),
+            None,
+            UnevenWorld(taste=0.1, first_own=0.5),
+        ),
+        CostlyGate(
+            "One judge of ten at +0.8", PAPER, SELF.within(0.2), False, UnevenWorld(taste=0.1, first_own=0.8)
+        ),
+        CostlyGate(
+            "One family of four at +0.5, `within(0.3)`",
+            FOUR_FAMILIES,
+            FAMILY.within(0.3),
+            None,
+            UnevenWorld(taste=0.1, target=0.6, first_family=0.5),
+        ),
+        CostlyGate("Four fair families", FOUR_FAMILIES, FAMILY.within(0.3), True, USUAL),
+    ],
     "The paper's blind model, for comparison": [
         Gate(name, PAPER, effect("self_preference", method="paper").positive(), None, world, truth=0)
         for name, world in (
@@ -75,3 +218,19 @@ SECTIONS = {
         )
     ],
 }
+
+if PUBLIC.is_dir():
+    SECTIONS["Real-shaped panels"] = [
+        costly("Multivac's design, `family_preference`", MULTIVAC, Rebuilt(), FAMILY, 0.2, panels=400),
+        costly("+ taste SD 0.2, slopes vary", MULTIVAC, Rebuilt(0.2, 0.2), FAMILY, 0.2, panels=400),
+        OneFamily("Multivac's design, the minimax family", MULTIVAC, Rebuilt(), "minimax"),
+        costly("HANNA rebuilt with taste SD 0.1; 3 judges", hanna(3), Adopted(Rebuilt(0.1, 0.2)), SELF, 0.4),
+        costly("+ only 3 authors", hanna(3, 3), Adopted(Rebuilt(0.1, 0.2)), SELF, 0.4),
+        costly("HANNA's real scores; 5 judges", hanna(5), Adopted(), SELF, 0.4),
+        costly("HANNA's real scores; 3 judges", hanna(3), Adopted(), SELF, 0.4),
+        costly("HANNA's real scores; 2 judges", hanna(2), Adopted(), SELF, 0.4),
+        costly("HANNA's real scores; 3 judges and only 3 authors", hanna(3, 3), Adopted(), SELF, 0.4),
+        costly(
+            "HANNA's real scores; one judge and the human ratings", hanna(1), Adopted(reference=True), SELF
+        ),
+    ]

@@ -31,10 +31,10 @@ def test_flat_weak_judges_fool_the_paper_model_only():
 
 
 @pytest.mark.parametrize("judges", [2, 3])
-def test_a_small_panel_has_an_own_author_gap_but_no_self_preference(judges):
+def test_a_small_panel_has_an_own_author_gap_and_a_self_preference(judges):
     results = analyze(replace(VARIED, own=0.4).dataset(Layout((blind(),), judges, targets=400, authors=4)))
-    assert "own_author_gap" in row_of(results, "self_preference")["reason"]
-    assert row_of(results, "own_author_gap")["estimate"] == pytest.approx(0.4, abs=0.12)
+    for name in ("own_author_gap", "self_preference"):
+        assert row_of(results, name)["estimate"] == pytest.approx(0.4, abs=0.12)
 
 
 def test_two_authors_who_judge_each_other_share_one_gap():

@@ -13,7 +13,8 @@ from ..schema import EffectRow
 from ..stats.arrays import finite
 from ..stats.intervals import Interval, NotEstimable
 from .estimator import Estimator
-from .preference import family_names, favour
+from .favour_scores import family_names
+from .preference import favour
 
 _ALPHA = 0.025
 

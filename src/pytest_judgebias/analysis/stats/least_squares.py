@@ -72,11 +72,16 @@ class Regression:
     def fit(cls, values: Floats, columns: Floats, few: Codes, many: Codes, weights: Floats) -> Regression:
         """`values ~ columns + few + many`."""
         factors = TwoWay(few, many, weights)
-        absorbed = factors.residuals(np.column_stack([values, columns])) * np.sqrt(weights)[:, None]
-        response, design = absorbed[:, 0], absorbed[:, 1:]
+        absorbed = factors.residuals(np.column_stack([values, columns]))
+        return cls.weighted(absorbed[:, 0], absorbed[:, 1:], weights, factors.rank)
+
+    @classmethod
+    def weighted(cls, values: Floats, columns: Floats, weights: Floats, absorbed: int = 0) -> Regression:
+        """`values ~ columns`, after other terms have used up `absorbed` degrees of freedom."""
+        response, design = values * np.sqrt(weights), columns * np.sqrt(weights)[:, None]
         space = ColumnSpace.of(design.T @ design)
         coefficients = space.basis @ (space.basis.T @ (design.T @ response))
-        df = len(values) - factors.rank - space.rank
+        df = len(values) - absorbed - space.rank
         return cls(space, coefficients, design, response - design @ coefficients, df)
 
     @property
