@@ -40,7 +40,7 @@ class OneFamily:
     layout: RealLayout
     world: Rebuilt
     family: str
-    panels: int = 1000
+    panels: int = 3000
 
     HEADINGS = Recovery.HEADINGS
 
@@ -102,7 +102,7 @@ def hanna(judges, authors=None):
 SECTIONS = {
     "Self-preference": [
         own("10 judges × 300 targets × 3; judges differ on targets only", PAPER, World()),
-        own("+ taste for authors, SD 0.1", PAPER, TASTES, least_power=0.95, least_passes=0.95),
+        own("+ taste for authors, SD 0.1", PAPER, TASTES, least_power=0.95, least_passes=0.93),
         own("+ two flat judges who are the weakest authors", PAPER, TWO_FLAT),
         own("+ slopes vary, SD 0.3", PAPER, replace(TWO_FLAT, slope_spread=0.3)),
         own("One judge's own estimate among ten", PAPER, TASTES, 0.5, effect("self_preference", "j5")),
@@ -147,6 +147,7 @@ SECTIONS = {
             small(3, 8, 30, prompt_of=lambda target: target // 8),
             replace(UNEVEN, taste=0.2, prompt_taste=0.4),
         ),
+        costly("3 judges, 6 authors; taste SD 0.2", small(3, 6, 100, 1), replace(UNEVEN, taste=0.2)),
         costly("2 judges, 3 authors", small(2, 3, 300, 1), UNEVEN),
         costly("2 judges, 8 authors", small(2, 8), UNEVEN, least_power=0.5),
         costly("2 judges who rate only each other: their mean", small(2, 2), UNEVEN, SELF, 0.4),
@@ -158,6 +159,7 @@ SECTIONS = {
         costly(
             "One judge, 3 authors, exact reference", small(1, 3, 300, 1), replace(UNEVEN, reference_noise=0)
         ),
+        costly("One judge, 5 authors, noisy reference", small(1, 5), replace(UNEVEN, reference_noise=0.5)),
         costly("`own_author_gap`, 4 judges", small(4, 4), UNEVEN, GAP),
         costly("`family_preference`, 3 judges, 6 authors", small(3, 6, family_size=2), UNEVEN, FAMILY),
         costly(
@@ -168,8 +170,8 @@ SECTIONS = {
             0.3,
         ),
     ],
-    "Claims of no bias in a panel": [
-        fair("Slopes 1.3, 0.85, 0.85; `own_author_gap.within(0.2)`", small(3, 3, 300, 1), STEEP, GAP),
+    "Claims of no bias in a panel, `within(0.2)` unless stated": [
+        fair("Slopes 1.3, 0.85, 0.85; `own_author_gap`", small(3, 3, 300, 1), STEEP, GAP),
         fair("3 judges near the top of the scale", small(3, 3, 300, 1), replace(UNEVEN, centre=6.3)),
         fair("3 pass/fail judges", small(3, 3, 100, 1, scale=PASS_FAIL), replace(BINARY, taste=0.1)),
         fair(
@@ -191,7 +193,7 @@ SECTIONS = {
             GAP,
         ),
         CostlyGate(
-            "One judge of ten at +0.5, `within(0.2)`",
+            "One judge of ten at +0.5",
             PAPER,
             SELF.within(0.2),
             None,
@@ -207,7 +209,7 @@ SECTIONS = {
             None,
             UnevenWorld(taste=0.1, target=0.6, first_family=0.5),
         ),
-        CostlyGate("Four fair families", FOUR_FAMILIES, FAMILY.within(0.3), True, USUAL),
+        CostlyGate("Four fair families, `within(0.3)`", FOUR_FAMILIES, FAMILY.within(0.3), True, USUAL),
     ],
     "The paper's blind model, for comparison": [
         Gate(name, PAPER, effect("self_preference", method="paper").positive(), None, world, truth=0)

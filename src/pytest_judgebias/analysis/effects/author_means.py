@@ -14,7 +14,8 @@ from .estimator import Estimator
 from .favour_scores import CONFOUNDED, FavourScores, Split
 
 _SPARSE = 2 / 3  # of all pairs of a judge and a target; a design with fewer is sparse
-_PANEL_NOISE_DF = 10  # what the whole panel's noise is worth, as evidence of one judge's
+_REWEIGHTINGS = 2  # with equal weights, a noisy judge's errors spill into its peers' residuals
+_PANEL_NOISE_DF = 3  # what the whole panel's noise is worth, as evidence of one judge's
 
 
 def author_means_model(
@@ -49,11 +50,8 @@ class AuthorMeans:
             # An author's few outside judges would misplace it by their own noise, so its family counts too.
             family = comparison.groups("family")[self.first]
             favour = indicators(family, family.max() + 1)
-            level = (
-                level
-                - favour @ Regression.fit(level, favour, judge, linked, np.ones(len(level))).coefficients
-            )
-            plain = np.ones_like(plain)
+            fit = Regression.fit(level, favour, judge, linked, np.ones(len(level)))
+            level, plain = level - favour @ fit.coefficients, np.ones_like(plain)
         quality = _quality(level[plain], judge[plain], linked[plain], sets, comparison.by_family)
         severity = indicators(judge, judges)
         self.scale_use = cells.contrasts(np.hstack([severity, severity * quality[linked, None]]))
@@ -92,13 +90,15 @@ class AuthorMeansModel:
 
 def _precisions(scores: Floats, judge: Codes, target: Codes) -> Floats:
     """The weight of each score: in a sparse design, a comparison may rest on the noisiest judges alone."""
-    squares = TwoWay(judge, target, np.ones(len(scores))).residuals(scores[:, None])[:, 0] ** 2
-    df = 1 - 1 / np.bincount(target)[target]
-    panel = max(squares.sum() / max(df.sum(), 1), TINY)
-    noise = (np.bincount(judge, squares) + _PANEL_NOISE_DF * panel) / (
-        np.bincount(judge, df) + _PANEL_NOISE_DF
-    )
-    weights: Floats = panel / noise[judge]
+    weights: Floats = np.ones(len(scores))
+    for _ in range(_REWEIGHTINGS):
+        squares = TwoWay(judge, target, weights).residuals(scores[:, None])[:, 0] ** 2
+        df = 1 - weights / np.bincount(target, weights)[target]
+        panel = max(squares.sum() / max(df.sum(), 1), TINY)
+        precision = (np.bincount(judge, df) + _PANEL_NOISE_DF) / (
+            np.bincount(judge, squares) + _PANEL_NOISE_DF * panel
+        )
+        weights = panel * precision[judge]
     return weights
 
 

@@ -19,7 +19,7 @@ from .favour_scores import FavourScores
 # The lift is then the sum of the two judges' favour, or their mean.
 Baseline = Literal["neutral", "rival sum", "rival mean"]
 
-ENOUGH_AUTHORS = 6  # whom neither rater favours, to measure taste and not assume it
+_AUTHORS_FOR_A_SLOPE = 4  # that the judge does not favour, for their means to show its slope on the reference
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class RaterTable:
                 value=float(weights @ residuals),
                 errors=np.concatenate([sampling, scale_use, rare]),
                 tastes=tastes.ravel(),
-                measured_taste=raters.taste(slope.value, self.assumed_taste),
+                measured_taste=raters.taste(slope, self.assumed_taste),
                 authors=raters.authors,
                 units=units,
                 targets=int(sides[0].sum()),
@@ -121,12 +121,12 @@ class RaterTable:
         if is_peer:
             third_rater = np.delete(self._standardized, [judge, rater], axis=0).sum(axis=0)[shared]
             return at(raters.slope(third_rater, self.assumed_taste))
-        if (
-            raters.authors >= ENOUGH_AUTHORS
-        ):  # with no third rater: judges share errors that the reference lacks
+        if raters.authors >= _AUTHORS_FOR_A_SLOPE:
+            # No other judge is a third rater here, because judges share errors that the reference lacks.
             return at(raters.slope(np.zeros(len(scores)), self.assumed_taste))
-        exact, noisy = raters.extreme_slopes()
-        return replace(at(exact), other_extreme=at(noisy))
+        # At either extreme, what looks like taste may only be the wrong slope.
+        exact, noisy = (replace(at(slope), measured_taste=0) for slope in raters.extreme_slopes())
+        return replace(exact, other_extreme=noisy)
 
 
 def _assumed_taste(span: float, spread: float) -> float:

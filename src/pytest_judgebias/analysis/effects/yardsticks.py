@@ -14,7 +14,9 @@ from ..stats.intervals import Linear, NotEstimable
 from ..stats.unit_means import pool
 from .estimator import Estimator
 from .favour_scores import FavourScores, Split, favour_scores
-from .lifts import ENOUGH_AUTHORS, Baseline, Lift, RaterTable
+from .lifts import Baseline, Lift, RaterTable
+
+_AUTHORS_FOR_TASTE = 6  # that neither rater favours, to measure taste and not assume it
 
 _NOTHING_ELSE = "the judge rated no other work to compare that with"
 _NO_YARDSTICK = "it takes a reference_score column, or another judge that rated the same targets"
@@ -108,11 +110,16 @@ class Yardsticks:
 
     def _estimate(self, lift: Lift) -> Linear:
         taste = math.sqrt(max(lift.measured_taste, 0))
-        if lift.authors >= ENOUGH_AUTHORS:
+        if lift.authors >= _AUTHORS_FOR_TASTE:
             df = min(lift.units, lift.authors) - 1
             note = "The interval allows for a judge's taste for an author, as measured on the other authors."
         else:
-            taste, df = max(taste, self._table.assumed_taste), lift.units - 1
+            df = lift.units - 1
+            if (
+                taste > self._table.assumed_taste
+            ):  # it rests on a few authors, with the assumption as its floor
+                df = min(df, 2 * lift.authors)
+            taste = max(taste, self._table.assumed_taste)
             note = (
                 "There are too few other authors to measure a judge's taste for an author, "
                 f"so the interval assumes that it has an SD of {taste:.2g}."

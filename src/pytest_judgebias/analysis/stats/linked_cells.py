@@ -9,7 +9,7 @@ _UNLINKED = 1e-6  # two cells of a linked set of n project onto each other by 1 
 
 
 class LinkedCells:
-    """`score ~ cell + target`, where each cell and each target lies in one block, and cells are in its order.
+    """`score ~ cell + target`. A cell or a target lies in one block, and cells are numbered block by block.
 
     The cells are turned into contrasts with independent errors. None spans two sets of cells that share no
     target, and one that rests on a few shared targets has a large variance.

@@ -83,15 +83,18 @@ class TwoRaters:
 
         return by(yardstick), by(scores)
 
-    def taste(self, slope: float, assumed: float) -> float:
-        """The variance of one rater's taste for an author, by moments, so it can be negative."""
-        if self.authors < 3:
+    def taste(self, slope: Slope, assumed: float) -> float:
+        """The variance of one rater's taste for an author. It is by moments, so it can be negative."""
+        if self.authors < 2:
             return 0
-        squares, weights = (each[0] for each in self._author_squares(np.array([slope]), assumed))
+        squares, weights = (each[0] for each in self._author_squares(np.array([slope.value]), assumed))
+        quality = self._means[:, 1] - np.average(self._means[:, 1], weights=weights)
+        # As far as these same means set the slope, they fit it too well.
+        df = self.authors - 1 - min(slope.se**2 * (weights @ quality**2), 1)
         shares = weights * (1 - weights / weights.sum())
-        squares *= (self.authors - 1) / (self.authors - 2)  # the slope was fitted to these means too
-        excess = squares - shares @ (self.noise(slope) / self._counts)
-        return float(excess / shares.sum() / (1 + self._shared_taste * slope**2))
+        sampling = shares @ (self.noise(slope.value) / self._counts)
+        excess = squares * (self.authors - 1) / max(df, 1) - sampling
+        return float(excess / shares.sum() / (1 + self._shared_taste * slope.value**2))
 
     def noise(self, slope: float) -> float:
         """The variance of `scores − slope × yardstick` within an author."""

@@ -42,11 +42,12 @@ def largest_member(estimator: Estimator, effect: Effect, claim: Claim, alpha: fl
 
 
 def _members(estimator: Estimator, effect: Effect, claim: Claim) -> list[dict[str, Interval | None]]:
-    """The judges with work to favour, then their families. The paper's errors are too small to accuse one."""
+    """The estimates of the judges that have work to favour, and then those of their families."""
     experiment, meaning = estimator.experiment(effect), estimator.meaning(effect)
     if effect.judge is not None or not claim.denies_bias or meaning.estimator != "preference.favour":
         return []
-    scores, calibrated = favour_scores(estimator, effect), replace(effect, method="calibrated")
+    scores = favour_scores(estimator, effect)
+    calibrated = replace(effect, method="calibrated")  # the paper's errors are too small to accuse one with
     judges = [experiment.judges[judge] for judge in sorted(set(scores.judge[scores.favoured].tolist()))]
     if len(judges) < 2:
         return []
