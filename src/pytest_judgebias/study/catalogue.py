@@ -150,6 +150,7 @@ CATALOGUE = (
         "panel",
         "author_gap.own_author_gap",
         cancels=True,
+        narrows_with="authors",
     ),
     _computed(
         "family_preference",

@@ -10,6 +10,7 @@ from ..stats.arrays import json_number
 from ..stats.intervals import Interval, NotEstimable
 from . import guards
 from .claims import LEAST_UNITS, Claim
+from .panel_members import largest_member, outlying_member
 from .phrases import about, amount, position, signed
 
 
@@ -98,6 +99,8 @@ class _Hearing:
             )
         if obstacle := self._obstacle():
             return self._say("inconclusive", f", but it cannot pass. {obstacle}", declined=True)
+        if member := outlying_member(self.estimator, self.effect, self.claim, self.alpha):
+            return self._say("inconclusive", f", but {member}")
         if outcome == "inconclusive":
             return self._unsettled()
         for noun, split in (("part", guards.parts), ("judge", guards.each_judge)):
@@ -108,6 +111,7 @@ class _Hearing:
             return self._say("inconclusive", f", but {suspect.name} {seems}. Add targets or repetitions.")
         unseen = guards.has_swing(self.estimator, self.expectation) and not any(each.swing for each in facets)
         caveat = " One repetition cannot show shifts that cancel between targets." if unseen else ""
+        caveat += largest_member(self.estimator, self.effect, self.claim, self.alpha)
         return self._say("pass", f", {position(self.claim, inside=True)}.{caveat}")
 
     def _untestable(self) -> _Ruling | None:
