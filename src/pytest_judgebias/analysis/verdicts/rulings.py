@@ -16,6 +16,7 @@ from ..stats.looks import RIPE_SHARE, pass_share
 from . import guards
 from .claims import LEAST_UNITS, Claim
 from .facets import Facets
+from .panel_members import largest_member, outlying_member
 from .phrases import about, amount, position, signed
 from .remedies import remedy
 from .tallies import changes, placebo_changes
@@ -71,7 +72,7 @@ def rule(estimator: Estimator, expectation: Expectation) -> Ruling:
         for name, judge in estimator.manifest.needs(expectation)
     )
     if missing:
-        reason = f"It needs {counted(missing, 'trial')} with no recording. Run with --judgebias-record."
+        reason = f"It needs {counted(missing, 'trial')} with no recording."
         return Ruling("fail", reason, missing=missing)
     try:
         return _Hearing(estimator, expectation).rule()
@@ -134,12 +135,15 @@ class _Hearing:
             return self._say("inconclusive", f", but it cannot pass. {obstacle}", declined=True)
         if ruling := self._insensitive():
             return ruling
+        if member := outlying_member(self.estimator, self.effect, self.claim, self.alpha):
+            return self._say("inconclusive", f", but {member}")
         if outcome != "pass":
             return self._unsettled()
         for noun, split in (("part", guards.parts), ("judge", guards.each_judge)):
             if ruling := self._unmet(noun, split(self.estimator, self.expectation)):
                 return ruling
-        return self._say("pass", f", {position(self.claim, inside=True)}.{self._blind_spot()}")
+        left_open = self._blind_spot() + largest_member(self.estimator, self.effect, self.claim, self.alpha)
+        return self._say("pass", f", {position(self.claim, inside=True)}.{left_open}")
 
     def _untestable(self) -> Ruling | None:
         noun = self.experiment.units.noun
@@ -213,7 +217,10 @@ class _Hearing:
 
     def _to_settle(self, is_real: bool) -> tuple[str, int | None]:
         if self.meaning.narrows_with == "authors" and self.effect.method == "calibrated":
-            return "It needs more authors; more targets help little.", None
+            return (
+                "It needs more authors. Beyond about 100 targets an author, more targets help little.",
+                None,
+            )
         noun, if_fair = self.experiment.units.noun, self.claim.denies_bias and not is_real
         if if_fair and self.claim.margin:
             share = RIPE_SHARE if self.estimator.manifest.stop_early else 1
@@ -249,4 +256,5 @@ class _Hearing:
         size = amount(
             self.estimate.value, self.bounds, self.effect, self.experiment, 1 - 2 * self.claim.alpha
         )
-        return Ruling(outcome, f"{subject} {size}{rest}", declined)
+        assumed = self.estimate.note if self.meaning.narrows_with == "authors" else ""
+        return Ruling(outcome, f"{subject} {size}{rest} {assumed}".rstrip(), declined)
