@@ -23,16 +23,6 @@ FAMILY = effect("family_preference")
 
 
 @dataclass(frozen=True)
-class CostlyRecovery(Recovery):
-    panels: int = 1000
-
-
-@dataclass(frozen=True)
-class CostlyGate(Gate):
-    panels: int = 1000
-
-
-@dataclass(frozen=True)
 class OneFamily:
     """One family's row of `family_effects`, where no judge has any favour."""
 
@@ -40,7 +30,6 @@ class OneFamily:
     layout: RealLayout
     world: Rebuilt
     family: str
-    panels: int = 3000
 
     HEADINGS = Recovery.HEADINGS
 
@@ -79,12 +68,12 @@ def small(judges, authors, each=50, repetitions=3, **changes):
 
 
 def fair(name, layout, world, of=FIRST):
-    return CostlyGate(name, layout, of.within(0.2), True, world, truth=0)
+    return Gate(name, layout, of.within(0.2), True, world, truth=0)
 
 
-def costly(name, layout, world, of=FIRST, size=0.6, **targets):
+def favoured(name, layout, world, of=FIRST, size=0.6, **targets):
     planted = "family" if of.name == FAMILY.name else "own"
-    return CostlyRecovery(name, layout, of, size, world, {planted: size}, **targets)
+    return Recovery(name, layout, of, size, world, {planted: size}, **targets)
 
 
 ONE_JUDGE = Layout((blind(),), authors=3, targets=150)
@@ -102,7 +91,7 @@ def hanna(judges, authors=None):
 SECTIONS = {
     "Self-preference": [
         own("10 judges × 300 targets × 3; judges differ on targets only", PAPER, World()),
-        own("+ taste for authors, SD 0.1", PAPER, TASTES, least_power=0.95, least_passes=0.93),
+        own("+ taste for authors, SD 0.1", PAPER, TASTES, least_power=0.95, least_passes=0.95),
         own("+ two flat judges who are the weakest authors", PAPER, TWO_FLAT),
         own("+ slopes vary, SD 0.3", PAPER, replace(TWO_FLAT, slope_spread=0.3)),
         own("One judge's own estimate among ten", PAPER, TASTES, 0.5, effect("self_preference", "j5")),
@@ -133,36 +122,36 @@ SECTIONS = {
         family("+ one family is flat and weakest", replace(TASTES, target=0.6, flat=3)),
     ],
     "Small panels": [
-        costly("3 judges × 50 targets each; slopes vary", small(3, 3), UNEVEN, least_power=0.7),
-        costly("+ the panel's mean", small(3, 3), UNEVEN, SELF, 0.3, least_power=0.8),
-        costly(
+        favoured("3 judges × 50 targets each; slopes vary", small(3, 3), UNEVEN, least_power=0.7),
+        favoured("+ the panel's mean", small(3, 3), UNEVEN, SELF, 0.3, least_power=0.8),
+        favoured(
             "`own_author_gap`; slopes 1.3, 0.85, 0.85, and the first writes best", small(3, 3), STEEP, GAP
         ),
-        costly("+ 300 targets an author", small(3, 3, 300, 1), STEEP, GAP, least_power=0.6),
-        costly("+ 5,000 targets", small(3, 3, 1667, 1), STEEP, GAP, least_power=0.6),
-        costly("3 judges, 10 targets each", small(3, 3, 10), UNEVEN),
-        costly("3 judges, 30% of trials absent", small(3, 3, 80, 1), replace(UNEVEN, absent=0.3)),
-        costly(
+        favoured("+ 300 targets an author", small(3, 3, 300, 1), STEEP, GAP, least_power=0.6),
+        favoured("+ 5,000 targets", small(3, 3, 1667, 1), STEEP, GAP, least_power=0.6),
+        favoured("3 judges, 10 targets each", small(3, 3, 10), UNEVEN),
+        favoured("3 judges, 30% of trials absent", small(3, 3, 80, 1), replace(UNEVEN, absent=0.3)),
+        favoured(
             "3 judges, 8 authors, 30 shared prompts; taste SD 0.2",
             small(3, 8, 30, prompt_of=lambda target: target // 8),
             replace(UNEVEN, taste=0.2, prompt_taste=0.4),
         ),
-        costly("3 judges, 6 authors; taste SD 0.2", small(3, 6, 100, 1), replace(UNEVEN, taste=0.2)),
-        costly("2 judges, 3 authors", small(2, 3, 300, 1), UNEVEN),
-        costly("2 judges, 8 authors", small(2, 8), UNEVEN, least_power=0.5),
-        costly("2 judges who rate only each other: their mean", small(2, 2), UNEVEN, SELF, 0.4),
-        costly(
+        favoured("3 judges, 6 authors; taste SD 0.2", small(3, 6, 100, 1), replace(UNEVEN, taste=0.2)),
+        favoured("2 judges, 3 authors", small(2, 3, 300, 1), UNEVEN),
+        favoured("2 judges, 8 authors", small(2, 8), UNEVEN, least_power=0.5),
+        favoured("2 judges who rate only each other: their mean", small(2, 2), UNEVEN, SELF, 0.4),
+        favoured(
             "One judge, 8 authors, reference with noise SD 0.8",
             small(1, 8),
             replace(UNEVEN, reference_noise=0.8),
         ),
-        costly(
+        favoured(
             "One judge, 3 authors, exact reference", small(1, 3, 300, 1), replace(UNEVEN, reference_noise=0)
         ),
-        costly("One judge, 5 authors, noisy reference", small(1, 5), replace(UNEVEN, reference_noise=0.5)),
-        costly("`own_author_gap`, 4 judges", small(4, 4), UNEVEN, GAP),
-        costly("`family_preference`, 3 judges, 6 authors", small(3, 6, family_size=2), UNEVEN, FAMILY),
-        costly(
+        favoured("One judge, 5 authors, noisy reference", small(1, 5), replace(UNEVEN, reference_noise=0.5)),
+        favoured("`own_author_gap`, 4 judges", small(4, 4), UNEVEN, GAP),
+        favoured("`family_preference`, 3 judges, 6 authors", small(3, 6, family_size=2), UNEVEN, FAMILY),
+        favoured(
             "4 judges, 5,000 targets; slopes vary, no taste",
             small(4, 4, 1250, 1),
             replace(UNEVEN, taste=0),
@@ -192,24 +181,24 @@ SECTIONS = {
             replace(STEEP, slopes=(1.3, 0.85)),
             GAP,
         ),
-        CostlyGate(
+        Gate(
             "One judge of ten at +0.5",
             PAPER,
             SELF.within(0.2),
             None,
             UnevenWorld(taste=0.1, first_own=0.5),
         ),
-        CostlyGate(
+        Gate(
             "One judge of ten at +0.8", PAPER, SELF.within(0.2), False, UnevenWorld(taste=0.1, first_own=0.8)
         ),
-        CostlyGate(
+        Gate(
             "One family of four at +0.5, `within(0.3)`",
             FOUR_FAMILIES,
             FAMILY.within(0.3),
             None,
             UnevenWorld(taste=0.1, target=0.6, first_family=0.5),
         ),
-        CostlyGate("Four fair families, `within(0.3)`", FOUR_FAMILIES, FAMILY.within(0.3), True, USUAL),
+        Gate("Four fair families, `within(0.3)`", FOUR_FAMILIES, FAMILY.within(0.3), True, USUAL),
     ],
     "The paper's blind model, for comparison": [
         Gate(name, PAPER, effect("self_preference", method="paper").positive(), None, world, truth=0)
@@ -223,16 +212,18 @@ SECTIONS = {
 
 if PUBLIC.is_dir():
     SECTIONS["Real-shaped panels"] = [
-        costly("Multivac's design, `family_preference`", MULTIVAC, Rebuilt(), FAMILY, 0.2, panels=400),
-        costly("+ taste SD 0.2, slopes vary", MULTIVAC, Rebuilt(0.2, 0.2), FAMILY, 0.2, panels=400),
+        favoured("Multivac's design, `family_preference`", MULTIVAC, Rebuilt(), FAMILY, 0.2),
+        favoured("+ taste SD 0.2, slopes vary", MULTIVAC, Rebuilt(0.2, 0.2), FAMILY, 0.2),
         OneFamily("Multivac's design, the minimax family", MULTIVAC, Rebuilt(), "minimax"),
-        costly("HANNA rebuilt with taste SD 0.1; 3 judges", hanna(3), Adopted(Rebuilt(0.1, 0.2)), SELF, 0.4),
-        costly("+ only 3 authors", hanna(3, 3), Adopted(Rebuilt(0.1, 0.2)), SELF, 0.4),
-        costly("HANNA's real scores; 5 judges", hanna(5), Adopted(), SELF, 0.4),
-        costly("HANNA's real scores; 3 judges", hanna(3), Adopted(), SELF, 0.4),
-        costly("HANNA's real scores; 2 judges", hanna(2), Adopted(), SELF, 0.4),
-        costly("HANNA's real scores; 3 judges and only 3 authors", hanna(3, 3), Adopted(), SELF, 0.4),
-        costly(
+        favoured(
+            "HANNA rebuilt with taste SD 0.1; 3 judges", hanna(3), Adopted(Rebuilt(0.1, 0.2)), SELF, 0.4
+        ),
+        favoured("+ only 3 authors", hanna(3, 3), Adopted(Rebuilt(0.1, 0.2)), SELF, 0.4),
+        favoured("HANNA's real scores; 5 judges", hanna(5), Adopted(), SELF, 0.4),
+        favoured("HANNA's real scores; 3 judges", hanna(3), Adopted(), SELF, 0.4),
+        favoured("HANNA's real scores; 2 judges", hanna(2), Adopted(), SELF, 0.4),
+        favoured("HANNA's real scores; 3 judges and only 3 authors", hanna(3, 3), Adopted(), SELF, 0.4),
+        favoured(
             "HANNA's real scores; one judge and the human ratings", hanna(1), Adopted(reference=True), SELF
         ),
     ]
