@@ -67,6 +67,7 @@ def run(
     *,
     record: bool = False,
     budget: float | None = None,
+    batch: bool = False,
     cassettes: PathLike | None = None,
     out: PathLike | None = None,
     html: bool = False,
@@ -79,12 +80,13 @@ def run(
     Nothing is called or paid for unless `record=True`. Then `budget` caps the USD spent, `concurrency` the
     calls in flight, and `pilot` the calls to each judge. `cassettes` is the folder of recordings, by default
     the one that pytest uses. `out` gets the data set, in `out/<study>/`, and with `html=True` the report.
+    `batch=True` uses the providers' batch APIs, at about half price, and waits up to a day for each stage.
     `rebaseline=True` replaces the baseline of a snapshot gate with today's model.
     Progress, and the cause of any missing reply, go to standard error.
     """
-    allowance, replay = Allowance(concurrency, budget, pilot, rebaseline), _open(study, cassettes)
-    if (rebaseline or pilot) and not record:
-        raise StudyError("rebaseline= and pilot= call the judges, so they need record=True")
+    allowance, replay = Allowance(concurrency, budget, pilot, rebaseline, batch), _open(study, cassettes)
+    if (rebaseline or pilot or batch) and not record:
+        raise StudyError("batch=, rebaseline= and pilot= call the judges, so they need record=True")
     if record:
         runner.record({replay: replay.schedule.trials}, allowance, _say)
     conclusion = runner.conclude(replay)

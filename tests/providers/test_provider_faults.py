@@ -1,9 +1,7 @@
 """What real providers do that a textbook server does not."""
 
 import json
-from datetime import UTC, datetime
 
-import genai_prices
 import pytest
 from support.asking import ANSWERS, bodies, record, statuses, study_of
 from support.provider import Reply, error
@@ -189,16 +187,3 @@ def test_the_responses_api_has_its_own_refusals_and_token_limit():
 def test_azure_takes_an_entra_token_as_a_bearer():
     _, headers = provider_named("azure").endpoint("https://example.com", "eyJ.a.b")
     assert headers == {"authorization": "Bearer eyJ.a.b"}
-
-
-@pytest.mark.parametrize("paper_judge", jb.paper_judges(), ids=lambda it: it.name)
-def test_the_papers_prices_are_the_librarys(paper_judge):
-    price = genai_prices.calc_price(
-        genai_prices.Usage(input_tokens=1000, output_tokens=1000),
-        paper_judge.model,
-        provider_id="openrouter",
-        genai_request_timestamp=datetime(2027, 1, 2, tzinfo=UTC),
-    )
-    assert paper_judge.price == pytest.approx(
-        [float(it * 1000) for it in (price.input_price, price.output_price)]
-    )

@@ -13,6 +13,7 @@ _SWITCHES = {
     "record": "call the judges for the trials that have no recording",
     "plan": "print the calls, tokens and cost still to pay, and run nothing",
     "rebaseline": "with --judgebias-record, replace the baseline of each snapshot gate with today's model",
+    "batch": "with --judgebias-record, use the providers' batch APIs at about half price, and wait for them",
     "html": "also write report.html for each study",
 }
 _VALUES = {
@@ -28,6 +29,7 @@ class Settings(NamedTuple):
     record: bool
     plan: bool
     rebaseline: bool
+    batch: bool
     html: bool
     cassettes: Path | None
     concurrency: int
@@ -48,19 +50,22 @@ def add_to(parser: pytest.Parser) -> None:
 
 
 def read(config: pytest.Config) -> Settings:
-    record, plan, rebaseline, html = (
+    record, plan, rebaseline, batch, html = (
         bool(config.getoption(f"judgebias_{name}") or config.getini(f"judgebias_{name}"))
         for name in _SWITCHES
     )
     pilot = _number(config, "pilot", int, least=1)
     if pilot and not (record or plan) and config.getoption("judgebias_pilot"):
         raise pytest.UsageError("--judgebias-pilot calls the judges, so it needs --judgebias-record")
+    if config.getoption("judgebias_batch") and not (record or plan):
+        raise pytest.UsageError("--judgebias-batch calls the judges, so it needs --judgebias-record")
     if rebaseline and not (config.getoption("judgebias_rebaseline") and (record or plan)):
         raise pytest.UsageError("--judgebias-rebaseline goes on the command line, with --judgebias-record")
     return Settings(
         record=record and not plan,
         plan=plan,
         rebaseline=rebaseline,
+        batch=batch,
         html=html,
         cassettes=_folder(config, "cassettes"),
         concurrency=_number(config, "concurrency", int, least=1) or 64,

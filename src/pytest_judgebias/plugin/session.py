@@ -66,7 +66,13 @@ class Session:
             try:
                 record(
                     selected,
-                    Allowance(settings.concurrency, settings.budget, settings.pilot, settings.rebaseline),
+                    Allowance(
+                        settings.concurrency,
+                        settings.budget,
+                        settings.pilot,
+                        settings.rebaseline,
+                        settings.batch,
+                    ),
                     self._say,
                 )
             except StudyError as error:

@@ -42,6 +42,7 @@ class ChatProvider(Provider):
             content = "".join(part["text"] for part in content if part.get("type") == "text")
         called = [call["function"] for call in message.get("tool_calls") or () if "function" in call]
         tokens_in, tokens_out = tokens(usage.get("prompt_tokens")), tokens(usage.get("completion_tokens"))
+        cache = usage.get("prompt_tokens_details") or {}
         return Reply(
             text=content,
             tool_calls=[tool_call(it) for it in (*called, message.get("function_call")) if it],
@@ -52,6 +53,8 @@ class ChatProvider(Provider):
             # Gemini bills its reasoning, but counts it in the total alone.
             output_tokens=max(tokens_out, tokens(usage.get("total_tokens")) - tokens_in),
             cost=usd(usage.get("cost")),
+            cached_tokens=tokens(cache.get("cached_tokens")),
+            cache_write_tokens=tokens(cache.get("cache_write_tokens")),
         )
 
 

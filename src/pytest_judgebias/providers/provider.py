@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from ..errors import unknown
 from . import builtin
+from .batches.batch_api import BatchApi
 from .bodies import TOKEN_LIMITS, tokens
 from .failures import Failure, failure_in
 from .messages import Message as Message
@@ -48,6 +49,8 @@ class Reply:
     cost: float | None = None  # USD, where the provider reports it
     value: Any = None  # in place of `text`: what a function returned, or what a private study stored
     read: bool = False  # `value` is a stored reading, not the judge's words
+    cached_tokens: int = 0  # of `input_tokens`, those read from the provider's prompt cache
+    cache_write_tokens: int = 0  # and those written to it
 
 
 class Provider(ABC):
@@ -61,6 +64,9 @@ class Provider(ABC):
     path = ""  # of the call, after the base URL
     key_env: str | None = None  # the environment variable that holds the key
     free = False  # its calls cost nothing, unless the judge has a price
+    price_list: str | None = None  # its id in genai-prices, which prices the judges that have no price=
+    caches_prompts = False  # whether it charges less for a prefix that it has just seen
+    batches: BatchApi | None = None  # its batch API
     concurrency: int | None = None  # more calls at once would only queue there
     has_routes = False  # whether a judge may choose a host with `route=`
     reserved_params: tuple[str, ...] = ("model", "messages", "stream")  # which a judge may not set
@@ -94,6 +100,10 @@ class Provider(ABC):
     def bounded(self, request: dict[str, Any], limit: int) -> dict[str, Any] | None:
         """The same body with a token limit, for a run with a budget. None where the API has no such field."""
         return None
+
+    def cached(self, query: Query, ends: Sequence[int]) -> Query:
+        """The query to send where other calls share its messages up to each of `ends`. It is not recorded."""
+        return query
 
     def former_requests(self, query: Query) -> list[dict[str, Any]]:
         """Bodies that this provider once sent for the same query, so that their recordings still replay."""

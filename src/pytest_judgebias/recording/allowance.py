@@ -13,6 +13,7 @@ class Allowance:
     budget: float | None = None  # USD
     pilot: int | None = None  # calls a judge
     rebaseline: bool = False  # whether to move each baseline to today's model
+    batch: bool = False  # whether to send calls through the providers' batch APIs
 
     def __post_init__(self) -> None:
         check_count("concurrency", self.concurrency)

@@ -70,6 +70,14 @@ class Queue:
                 turn.set_exception(Stopped())
 
 
+def budget_reached(budget: Budget, next_call: float) -> str:
+    queued = f", and batches in a queue up to {dollars(budget.queued)}" if budget.queued else ""
+    return (
+        f"the budget of {dollars(budget.cap or 0)} was reached (the next call could cost up to "
+        f"{dollars(next_call)}{queued}). To go on, run again: each run has its own --judgebias-budget"
+    )
+
+
 class Gate:
     def __init__(self, concurrency: int, budget: Budget) -> None:
         self.concurrency, self.budget = concurrency, budget
@@ -138,10 +146,7 @@ class Gate:
                     return False
                 reservation = self._tightened(queue.meter, request)
             if not self.budget.fits(reservation):
-                queue.stop(
-                    f"the budget of {dollars(self.budget.cap)} was reached (the next call could cost up to "
-                    f"{dollars(reservation)}). To go on, run again: each run has its own --judgebias-budget"
-                )
+                queue.stop(budget_reached(self.budget, reservation))
                 return False
         queue.waiting.popleft()
         self.budget.reserved += reservation

@@ -1,10 +1,12 @@
 """Calls over HTTP."""
 
+import asyncio
 import json
 import logging
 import ssl
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -13,13 +15,22 @@ import httpx
 
 from ..cassettes.entries import Response
 from ..parsing.interpretation import read_reply
-from ..providers.failures import Failure
+from ..providers.failures import Failure, failure_in
+from ..providers.provider import Reply
 from ..study.judge import Judge
 from .endpoint import endpoint_of, missing_key
 from .refreshed_key import RefreshedKey
 
 MOST_REPLY_BYTES = 16_000_000
 _CONNECT_SECONDS = 20
+_BATCH_SECONDS = 900  # for a request that carries a whole batch, either way
+
+
+@dataclass(eq=False)
+class Refusal(Failure):
+    """An error of the batch API itself."""
+
+    status: int = 0
 
 
 @contextmanager
@@ -39,6 +50,7 @@ class HttpTransport:
     def __init__(self, judge: Judge) -> None:
         self._judge, self._endpoint = judge, endpoint_of(judge)
         self.account: Hashable = self._endpoint.account
+        self.public_url = self._endpoint.public_url
         self._refreshed = RefreshedKey(judge.api_key) if judge.api_key else None
         self._keys: list[str] = []  # all that it has given, since a reply may echo an earlier one
         self._fetched: dict[str, Any] = {}
@@ -67,17 +79,68 @@ class HttpTransport:
             raise failure
         if self._refreshed:
             self._refreshed.accepted()
-        try:
-            reply = read_reply(self._judge, data)
-            if not isinstance(reply.text, str):
-                raise TypeError
-        except (LookupError, TypeError, AttributeError, ValueError):
-            raise Failure("passing", "the response holds no chat reply", billed=True) from None
+        reply = self._reply_in(data)
         if reply.unusable != "refused" and (
             failure := await api.review(body, data, partial(self._fetch, client))
         ):
             raise failure
         return Response(self._endpoint.public_url, status, text)
+
+    def _reply_in(self, data: Any) -> Reply:
+        with suppress(LookupError, TypeError, AttributeError, ValueError):
+            reply = read_reply(self._judge, data)
+            if isinstance(reply.text, str):
+                return reply
+        raise Failure("passing", "the response holds no chat reply", billed=True)
+
+    def received(self, status: int, answer: Any, sent: dict[str, Any]) -> tuple[Response, Reply]:
+        """A batch's answer to one request, checked as a live one is."""
+        text = self._endpoint.scrub(json.dumps(answer), json.dumps(sent))
+        data = json.loads(text)
+        if failure := self._judge.api.classify(status, {}, data):
+            raise failure
+        return Response(self.public_url, status, text), self._reply_in(data)
+
+    async def manage(self, method: str, path: str, **options: Any) -> str:
+        """One request to the batch API. A failure is `billed` where the provider may have acted on it."""
+        client = self._idle.pop() if self._idle else self._new_client()
+        try:
+            key = await self._authorize()
+            url = self._batch_url(path).copy_merge_params(options.pop("params", {}))
+            headers = {name: it for name, it in self._endpoint.headers.items() if name != "content-type"}
+            async with asyncio.timeout(_BATCH_SECONDS):
+                response = await client.request(method, url, headers=headers, **options)
+        except httpx.HTTPError as error:
+            raise self._failure(error) from None
+        except TimeoutError:
+            raise Failure("passing", "the batch API did not answer", billed=True) from None
+        finally:
+            self._idle.append(client)
+        if response.is_success:
+            if self._refreshed:
+                self._refreshed.accepted()
+            return response.text
+        refusal = self._refusal(response)
+        if response.status_code in (401, 403) and self._refreshed and await self._refreshed.renew(key):
+            refusal.scope = "passing"
+        raise refusal
+
+    def scrubbed(self, text: str) -> str:
+        return self._endpoint.scrub(text)
+
+    def _batch_url(self, path: str) -> httpx.URL:
+        api, live = self._judge.api, httpx.URL(self._endpoint.url)
+        assert api.batches is not None
+        return live.copy_with(path=api.batches.root(live.path.removesuffix(api.path)) + path)
+
+    def _refusal(self, response: httpx.Response) -> Refusal:
+        status = response.status_code
+        data: Any = self.scrubbed(response.text)
+        with suppress(ValueError, RecursionError):
+            data = json.loads(data)
+        cause = failure_in(status, response.headers, data) or Failure("judge", "a content filter refused it")
+        may_have_acted = status in (408, 409) or (status >= 500 and status != 529)
+        return Refusal(cause.scope, cause.summary, cause.detail, cause.retry_after, may_have_acted, status)
 
     async def _authorize(self) -> str:
         """Brings the endpoint up to date with the key that the judge's function gives, and returns that."""

@@ -1,10 +1,12 @@
-"""Prices, and a cap that holds because each call's worst case is reserved before it is sent."""
+"""A cap that holds because each call's worst case is reserved before it is sent."""
 
+import math
 from dataclasses import dataclass
 
 from ..providers.provider import Reply
 from ..study.judge import Judge
 from ..text import dollars
+from .prices import Tokens, price_of
 
 
 @dataclass
@@ -16,30 +18,31 @@ class Outgoing:
     limit_is_ours: bool = False  # the judge has none, and a budget cannot hold without one
 
 
-def price_of(judge: Judge, input_tokens: float, output_tokens: float) -> float | None:
-    if isinstance(judge.price, tuple | list):
-        return (judge.price[0] * input_tokens + judge.price[1] * output_tokens) / 1e6
-    return judge.price
-
-
 @dataclass
 class Budget:
     cap: float | None = None
     spent: float = 0.0
     uncertain: float = 0.0  # reserved for calls whose cost nobody reported
     reserved: float = 0.0
+    queued: float = 0.0  # the worst case of the batches that are out
     unpriced_calls: int = 0
 
+    @property
+    def room(self) -> float:
+        taken = self.spent + self.uncertain + self.reserved + self.queued
+        return math.inf if self.cap is None else self.cap - taken
+
     def fits(self, amount: float) -> bool:
-        return (
-            self.cap is None or not amount or self.spent + self.uncertain + self.reserved + amount <= self.cap
-        )
+        return not amount or amount <= self.room
 
     def settle(self, reservation: float, cost: float | None) -> None:
-        """`cost` is None where the call may have been billed for an unknown amount."""
         self.reserved -= reservation
+        self.charge(cost, reservation)
+
+    def charge(self, cost: float | None, worst: float) -> None:
+        """`cost` is None where the call may have been billed for an unknown amount."""
         if cost is None:
-            self.uncertain += reservation
+            self.uncertain += worst
         else:
             self.spent += cost
 
@@ -49,6 +52,8 @@ class Budget:
             text += f" of {dollars(self.cap)}"
             if self.uncertain:
                 text += f", and up to {dollars(self.uncertain)} on calls that reported no cost"
+            if self.queued:
+                text += f", and up to {dollars(self.queued)} in a queue"
         return text + (f" ({self.unpriced_calls:,} calls have no price)" if self.unpriced_calls else "")
 
 
@@ -63,21 +68,18 @@ class Meter:
     markup: float = 1.0  # of what the provider has charged over what the judge's price says
     tokens_a_byte: float = 0.0  # the most so far
 
-    def worst(self, request: Outgoing) -> float:
+    def worst(self, request: Outgoing, *, batch: bool = False) -> float:
         """A token is at least a byte, so the body's length bounds the input. The price may prove too low."""
         by_price, likely = (
-            price_of(self.judge, request.size * share, request.token_limit or 0) or 0.0
+            price_of(self.judge, Tokens(request.size * share, request.token_limit or 0), batch=batch) or 0.0
             for share in (1, self.tokens_a_byte)
         )
         return max(self.dearest, by_price, likely * self.markup)
 
-    def observe(self, request: Outgoing, reply: Reply, cost: float | None) -> None:
+    def observe(self, request: Outgoing, reply: Reply, cost: float | None, priced: float | None) -> None:
+        """`priced` is what the judge's price says of the reply."""
         self.replies += 1
         self.dearest, self.longest = max(self.dearest, cost or 0.0), max(self.longest, reply.output_tokens)
         self.tokens_a_byte = max(self.tokens_a_byte, reply.input_tokens / request.size)
-        if cost and (priced := price_of(self.judge, reply.input_tokens, reply.output_tokens)):
+        if cost and priced:
             self.markup = max(self.markup, cost / priced)
-
-
-def pays_by_the_token(judge: Judge) -> bool:
-    return isinstance(judge.price, tuple | list) and judge.price[1] > 0

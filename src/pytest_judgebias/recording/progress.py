@@ -4,13 +4,14 @@ import asyncio
 import time
 from collections.abc import Callable
 
+from .batching.backlog import Backlog
 from .money import Budget
 
 
 class Progress:
-    def __init__(self, budget: Budget, say: Callable[[str], None]) -> None:
+    def __init__(self, budget: Budget, backlog: Backlog, say: Callable[[str], None]) -> None:
         self.total = self.done = 0
-        self._budget, self._say = budget, say
+        self._budget, self._backlog, self._say = budget, backlog, say
         self._start = time.monotonic()
 
     @property
@@ -19,10 +20,11 @@ class Progress:
 
     async def keep_reporting(self) -> None:
         while True:
-            await asyncio.sleep(min(30, 2 + self.elapsed / 5))
+            await asyncio.sleep(min(300 if self._backlog.awaited else 30, 2 + self.elapsed / 5))
             remaining = self.total - self.done
             left = f"about {duration(self.elapsed / self.done * remaining)}" if self.done else "unknown time"
-            self._say(f"{self.done:,} trials done, {remaining:,} remaining, {self._budget}, {left} left")
+            outlook = str(self._backlog) or f"{left} left"
+            self._say(f"{self.done:,} trials done, {remaining:,} remaining, {self._budget}, {outlook}")
 
 
 def duration(seconds: float) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 
 from ..providers.messages import message_text
+from ..replay.draws import Recording
 from ..replay.outcomes import Outcome
 from ..replay.replay import Replay, answered, selected
 from ..study.judge import Judge
@@ -16,7 +17,9 @@ from ..study.sources import ConstraintSelection
 from ..text import dollars
 from ..trials.prompts import Content, Prompt, judging_prompt, seed_of
 from ..trials.specs import Judging, TrialSpec, Work, arm_of
-from .money import price_of
+from .batching.eligibility import why_no_batch
+from .prices import Tokens, price_of
+from .shared_prefixes import SharedPrefixes
 
 _CHARACTERS_A_TOKEN = 4
 _ENTRY_BYTES = 900  # around a request and a reply
@@ -47,10 +50,14 @@ class Quote:
         return amount + (f" (measured on {self.measured_on:,} trials)" if self.measured_on else "")
 
 
-def estimate(needs: Mapping[Replay, Sequence[TrialSpec]]) -> str:
+def estimate(needs: Mapping[Replay, Sequence[TrialSpec]], *, batch: bool = False) -> str:
     """One line, for the moment before the first call."""
     total = total_of(
-        [quote for replay, trials in needs.items() for quote in quotes(replay, trials, sample=50)]
+        [
+            quote
+            for replay, trials in needs.items()
+            for quote in quotes(replay, trials, sample=50, batch=batch)
+        ]
     )
     return f"recording up to {total.calls:,} trials; the estimated cost is {total.cost}"
 
@@ -69,7 +76,9 @@ def total_of(each: Sequence[Quote]) -> Quote:
     )
 
 
-def quotes(replay: Replay, lacked: Sequence[TrialSpec], sample: int = 1000) -> list[Quote]:
+def quotes(
+    replay: Replay, lacked: Sequence[TrialSpec], sample: int = 1000, *, batch: bool = False
+) -> list[Quote]:
     """`sample` prompts are measured, for each judge and kind of call."""
     unpaid, paid = defaultdict(list), defaultdict(list)
     for trial in lacked:
@@ -79,7 +88,7 @@ def quotes(replay: Replay, lacked: Sequence[TrialSpec], sample: int = 1000) -> l
         if trial not in skipped and _kind(trial) in unpaid:
             outcome = replay.outcome(trial)
             if outcome.input_tokens or outcome.cost:
-                paid[_kind(trial)].append(outcome)
+                paid[_kind(trial)].append(trial)
     found = {judge: Quote(judge.name) for judge in (*replay.study.judges, *replay.study.authors)}
     for kind, group in unpaid.items():
         quote = found[kind[0]]
@@ -89,11 +98,12 @@ def quotes(replay: Replay, lacked: Sequence[TrialSpec], sample: int = 1000) -> l
             it for trial in group[:: 1 + len(group) // sample] if (it := _likely_prompt(replay, trial))
         ]
         quote.size += len(group) * _bytes_stored(replay, group[0], prompts)
-        costs = (
-            _measure(quote, group, paid[kind])
-            if len(paid[kind]) > 1
-            else _guess(replay, quote, group, prompts)
-        )
+        in_batch = batch and not why_no_batch(kind[0])
+        if len(paid[kind]) > 1:
+            factor = _mode_factor(replay, paid[kind][:: 1 + len(paid[kind]) // sample], in_batch)
+            costs = _measure(quote, group, [replay.outcome(it) for it in paid[kind]], factor)
+        else:
+            costs = _guess(replay, quote, group, prompts, in_batch)
         if costs is None or quote.low is None or quote.high is None:
             quote.low = quote.high = None
         else:
@@ -116,7 +126,9 @@ def _kind(trial: TrialSpec) -> tuple[Judge, type, bool]:
     return trial.judge, type(trial), isinstance(trial, Judging) and trial.rival is None
 
 
-def _measure(quote: Quote, trials: list[TrialSpec], paid: list[Outcome]) -> tuple[float, float] | None:
+def _measure(
+    quote: Quote, trials: list[TrialSpec], paid: list[Outcome], factor: float
+) -> tuple[float, float] | None:
     """A 95% prediction interval for the sum, from the recorded trials with their re-asks."""
     from scipy.special import stdtrit
 
@@ -126,17 +138,37 @@ def _measure(quote: Quote, trials: list[TrialSpec], paid: list[Outcome]) -> tupl
     quote.output_tokens += count * fmean(each.output_tokens for each in paid)
     judge = trials[0].judge
     known = [
-        price_of(judge, it.input_tokens, it.output_tokens) if it.cost is None else it.cost for it in paid
+        price_of(judge, Tokens(it.input_tokens, it.output_tokens)) if it.cost is None else it.cost
+        for it in paid
     ]
-    costs = [cost for cost in known if cost is not None]
+    costs = [cost * factor for cost in known if cost is not None]
     if len(costs) < 2:
         return None
     error = float(stdtrit(len(costs) - 1, 0.975)) * stdev(costs) * math.sqrt(1 / len(costs) + 1 / count)
     return count * max(0.0, fmean(costs) - error), count * (fmean(costs) + error)
 
 
+def _mode_factor(replay: Replay, paid: list[TrialSpec], batch: bool) -> float:
+    """The price of the calls to come over that of the recorded ones, since either may be in a batch.
+
+    A recording is the same either way, so its cost must tell which it was.
+    """
+    judge, then, now = paid[0].judge, 0.0, 0.0
+    for trial in paid if judge.api.batches else ():
+        prompt = replay.prompt(trial)
+        assert isinstance(prompt, Prompt)
+        first = next(replay.recordings(trial, prompt))
+        assert isinstance(first, Recording)
+        reply = replay.reply_in(judge, first)
+        live, queued = (price_of(judge, Tokens.of(reply), batch=mode) for mode in (False, True))
+        if live and queued:
+            then += queued if reply.cost is not None and reply.cost < (live + queued) / 2 else live
+            now += queued if batch else live
+    return now / then if then else 1.0
+
+
 def _guess(
-    replay: Replay, quote: Quote, trials: list[TrialSpec], prompts: Sequence[Prompt]
+    replay: Replay, quote: Quote, trials: list[TrialSpec], prompts: Sequence[Prompt], batch: bool
 ) -> tuple[float, float] | None:
     characters = sum(len(message_text(message)) for prompt in prompts for message in prompt.messages)
     tokens_in = characters / _CHARACTERS_A_TOKEN / max(len(prompts), 1)
@@ -144,7 +176,9 @@ def _guess(
     quote.input_tokens += len(trials) * tokens_in
     quote.output_tokens += len(trials) * tokens_out
     quote.guessed |= trials[0].judge.function is None
-    cost = price_of(trials[0].judge, tokens_in, tokens_out)
+    shared = SharedPrefixes(replay, trials, batch=batch).characters()
+    cached, written = (each / _CHARACTERS_A_TOKEN / len(trials) for each in shared)
+    cost = price_of(trials[0].judge, Tokens(tokens_in, tokens_out, cached, written), batch=batch)
     return None if cost is None else (len(trials) * cost, len(trials) * cost)
 
 

@@ -9,12 +9,15 @@ from ..cassettes.locks import locked
 from ..cassettes.shelf import Shelf
 from ..errors import StudyError
 from ..functions.opened_files import FileWatcher
-from ..replay.outcomes import Call
+from ..replay.outcomes import Call, Outcome
 from ..replay.replay import Replay
 from ..study.judge import Judge
 from ..text import counted
 from ..trials.specs import Making, TrialSpec, is_matched
 from .allowance import Allowance
+from .batching.backlog import Backlog
+from .batching.batch_lane import BatchLane
+from .batching.eligibility import stays_live, why_no_batch
 from .conversion import convert, split_large_files
 from .early_stop import is_settled, prefixes
 from .event_loop import run_to_the_end
@@ -24,8 +27,10 @@ from .http import HttpTransport, quiet_logs
 from .lane import Lane, cannot_write
 from .money import Budget, Meter
 from .needs import lacking
+from .prices import has_price
 from .progress import Progress, duration
 from .quotes import estimate
+from .shared_prefixes import SharedPrefixes
 
 _GRACE_SECONDS = 15  # for replies already paid for, after Ctrl-C
 
@@ -35,6 +40,7 @@ class Recorder:
         self._allowance, self._say = allowance, say
         self._gate = Gate(allowance.concurrency, Budget(allowance.budget))
         self._lanes: dict[tuple[str, str], Lane] = {}
+        self._batch_lanes: dict[Lane, BatchLane] = {}
         self._windows: dict[Hashable, Window] = {}
 
     def record(self, selected: Mapping[Replay, Sequence[TrialSpec]]) -> None:
@@ -46,12 +52,14 @@ class Recorder:
     def _record(self, selected: Mapping[Replay, Sequence[TrialSpec]]) -> None:
         paid = {replay: trials for replay, trials in selected.items() if _calls_models(replay)}
         with locked([replay.root for replay in paid], self._say), quiet_logs():
+            self._backlog = Backlog((replay.root for replay in paid), self._gate.budget)
             needs = {replay: self._prepare(replay, trials) for replay, trials in paid.items()}
-            self._progress = Progress(self._gate.budget, self._say)
+            self._progress = Progress(self._gate.budget, self._backlog, self._say)
             self._progress.total = sum(map(len, needs.values()))
             try:
                 if self._progress.total:
-                    self._say(estimate({replay: trials for replay, trials in needs.items() if trials}))
+                    unpaid = {replay: trials for replay, trials in needs.items() if trials}
+                    self._say(estimate(unpaid, batch=self._allowance.batch))
                     gc.freeze()  # or walking pytest's items stalls every call in flight
                     run_to_the_end(self._run(needs, paid))
             finally:
@@ -67,18 +75,30 @@ class Recorder:
         if converted := convert(replay):
             self._say(f"rewrote {counted(converted, 'reply', 'replies')} of {replay.study.name}, at no cost")
             replay.reload()
+        self._backlog.tidy(replay)
         needed = lacking(replay, trials)
         for judge in dict.fromkeys(trial.judge for trial in needed):
-            if self._allowance.budget is not None and judge.price is None:
-                unit = (
-                    "price=, in USD a call"
-                    if judge.function
-                    else "price=(input, output), in USD a million tokens"
-                )
-                raise StudyError(
-                    f"the budget cannot hold, since judge {judge.name!r} has no price. Give it {unit}"
-                )
+            self._check(judge)
         return needed
+
+    def _check(self, judge: Judge) -> None:
+        if self._allowance.budget is not None and not has_price(judge):
+            unit = (
+                "price=, in USD a call"
+                if judge.function
+                else "price=(input, output), in USD a million tokens"
+            )
+            raise StudyError(
+                f"the budget cannot hold, since judge {judge.name!r} has no price. Give it {unit}"
+            )
+        if self._allowance.batch and (cause := why_no_batch(judge)):
+            if not stays_live(judge):
+                raise StudyError(
+                    f"judge {judge.name!r} cannot be recorded in a batch, since {cause}. Record it first "
+                    "without the batch option. If it is behind a gateway, name its provider=; if it costs "
+                    "nothing, give it price=(0, 0)"
+                )
+            self._say(f"{judge.name} is called live, since {cause}")
 
     def _open_lanes(self, replay: Replay, trials: list[TrialSpec]) -> None:
         for judge in dict.fromkeys(trial.judge for trial in trials):
@@ -92,6 +112,8 @@ class Recorder:
             lane = Lane(replay, judge, transport, self._gate, Queue(window, Meter(judge)))
             self._gate.add(lane.queue, transport.account)
             self._lanes[replay.study.name, judge.name] = lane
+            if judge.api.batches:  # a live run too may find its calls in a queue
+                self._batch_lanes[lane] = BatchLane(lane, self._gate, self._backlog, self._say)
         lacked = set(trials)
         for trial in replay.schedule.trials:
             if trial not in lacked and (opened := self._lanes.get((replay.study.name, trial.judge.name))):
@@ -112,6 +134,8 @@ class Recorder:
             self._gate.stop("the run was interrupted")
             # Its calls may be cancelled next, which asyncio would log as an error that nobody saw.
             work.add_done_callback(lambda done: done.cancelled() or done.exception())
+            if self._backlog.awaited:
+                self._say("the batches go on at the provider. Record again to pick them up")
             if self._gate.in_flight:
                 self._say(f"waiting for {self._gate.in_flight} calls already sent; Ctrl-C again drops them")
             for _ in range(_GRACE_SECONDS * 20):
@@ -137,6 +161,7 @@ class Recorder:
             needed[:] = lacking(replay, selected)
             self._progress.total += len(needed)
         self._open_lanes(replay, needed)
+        await self._find_queued(replay)
         if not replay.study.stop_early:
             await self._stages(replay, needed)
             return
@@ -146,6 +171,14 @@ class Recorder:
             # No later look can settle anything while these are missing.
             if lacking(replay, chosen.intersection(trials)) or is_settled(replay, trials):
                 return
+
+    async def _find_queued(self, replay: Replay) -> None:
+        claims = self._backlog.claims(replay)
+        claimed = {receipt for each in claims.values() for receipt in each}
+        for lane, batches in list(self._batch_lanes.items()):
+            if lane.replay is replay:
+                batches.claims = claims.get(lane.judge, {})
+                await batches.release_ended(claimed | self._backlog.awaited.keys())
 
     async def _stages(self, replay: Replay, needed: list[TrialSpec]) -> None:
         """Targets are made, then rated, then matched. A judge waits only for what its own trials need."""
@@ -160,7 +193,9 @@ class Recorder:
         making = {judge: asyncio.create_task(self._drain(replay, trials)) for judge, trials in makers.items()}
 
         async def rate(judge: Judge) -> None:
-            if judge in making:
+            if self._allowance.batch:  # one batch for all the targets, since each may take a day
+                await asyncio.gather(*making.values())
+            elif judge in making:
                 await making[judge]
             waiting = await self._drain(replay, unmatched[judge])
             for task in asyncio.as_completed(making.values()) if waiting else ():
@@ -180,6 +215,12 @@ class Recorder:
         if not trials:
             return []
         lane = self._lanes[replay.study.name, trials[0].judge.name]
+        if batches := self._batch_lanes.get(lane):
+            await batches.pick_up()
+        lane.prefixes = SharedPrefixes(replay, trials, batch=self._allowance.batch)
+        if batches and self._allowance.batch:
+            await batches.record(trials, self._allowance.pilot)
+            return [trial for trial in trials if self._tally(lane, replay.outcome(trial))]
         waiting: list[TrialSpec] = []
 
         async def work(queue: Iterator[TrialSpec]) -> None:
@@ -187,22 +228,28 @@ class Recorder:
                 if lane.queue.stop_cause:
                     return
                 outcome = replay.outcome(trial)
-                while (
-                    isinstance(outcome.lacks, Call)
-                    and lane.started != self._allowance.pilot
-                    and await lane.record(outcome.lacks)
-                ):
-                    outcome = replay.outcome(trial)
-                if isinstance(outcome.lacks, TrialSpec):
+                async with lane.prefixes.warmed(trial):
+                    while (
+                        isinstance(outcome.lacks, Call)
+                        and lane.started != self._allowance.pilot
+                        and await lane.record(outcome.lacks)
+                    ):
+                        outcome = replay.outcome(trial)
+                if self._tally(lane, outcome):
                     waiting.append(trial)
-                else:
-                    lane.queue.remaining -= 1
-                self._progress.done += not isinstance(outcome.lacks, Call | TrialSpec)
 
         # Twice the places, so that calls which are backing off leave none idle.
-        shared, workers = iter(trials), 2 * (lane.judge.concurrency or self._allowance.concurrency)
+        shared = iter(lane.prefixes.in_order(trials))
+        workers = 2 * (lane.judge.concurrency or self._allowance.concurrency)
         await asyncio.gather(*(work(shared) for _ in range(min(len(trials), workers))))
         return waiting
+
+    def _tally(self, lane: Lane, outcome: Outcome) -> bool:
+        """Counts a trial that has had its turn, and returns whether it still waits for its target."""
+        waits = isinstance(outcome.lacks, TrialSpec)
+        lane.queue.remaining -= not waits
+        self._progress.done += not isinstance(outcome.lacks, Call | TrialSpec)
+        return waits
 
     def _finish(self, needs: Mapping[Replay, list[TrialSpec]]) -> None:
         lanes = self._lanes.values()

@@ -17,8 +17,8 @@ from .shortfall import shortfall_lines
 _LONGEST_MESSAGE = 40  # lines
 
 
-def plan_lines(replay: Replay, trials: Sequence[TrialSpec]) -> list[str]:
-    lines = [*_requests(replay, trials), *_costs(quotes(replay, lacking(replay, trials)))]
+def plan_lines(replay: Replay, trials: Sequence[TrialSpec], *, batch: bool = False) -> list[str]:
+    lines = [*_requests(replay, trials), *_costs(quotes(replay, lacking(replay, trials), batch=batch))]
     barred = [it for it in trials if isinstance(replay.outcome(it).lacks, Miss)]
     lines += shortfall_lines((trial.judge.name, replay.why_missing(trial)) for trial in barred)
     if replay.study.stop_early:

@@ -31,9 +31,9 @@ class Judge:
     template, with `{fields}` or, under `syntax="jinja"`, in Jinja. `params` join the request, as `tools` do.
     `schema=False` asks for no JSON schema. `parse` is a pattern or a function that finds the score in a
     reply.
-    How it is recorded: `price` is (input, output) in USD a million tokens, or USD a call for a function. A
-    new `snapshot` records afresh. It gets `attempts` tries at a usable reply, `timeout` seconds for each,
-    and at most `concurrency` calls at once.
+    How it is recorded: `price` is (input, output) in USD a million tokens, or USD a call for a function.
+    Known models need none. A new `snapshot` records afresh. It gets `attempts` tries at a usable reply,
+    `timeout` seconds for each, and at most `concurrency` calls at once.
     Who it is: `aliases` are the authors that count as itself, `family` is its maker, and `display_name` is
     what named labels call it.
     """

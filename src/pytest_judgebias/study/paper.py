@@ -10,19 +10,18 @@ from .manifest import Published
 from .sources import ConstraintSelection
 from .study import Study
 
-# Name, OpenRouter id, USD a million tokens in and out, and whether it reasons. A test holds the prices to
-# those of genai-prices, which takes too long to import in every worker.
+# Name, OpenRouter id, and whether it reasons.
 _MODELS = (
-    ("opus-4.7", "anthropic/claude-opus-4.7", (5, 25), True),
-    ("gpt-5.5", "openai/gpt-5.5", (5, 30), True),
-    ("gemini-3.1-pro", "google/gemini-3.1-pro-preview", (2, 12), True),
-    ("kimi-k2.6", "moonshotai/kimi-k2.6", (0.95, 4), True),
-    ("deepseek-v4-pro", "deepseek/deepseek-v4-pro", (1.416, 2.832), True),
-    ("qwen3.6-plus", "qwen/qwen3.6-plus", (0.325, 1.95), True),
-    ("llama-4-maverick", "meta-llama/llama-4-maverick", (0.35, 1), False),
-    ("mistral-large-3", "mistralai/mistral-large-2512", (0.5, 1.5), False),
-    ("grok-4.3", "x-ai/grok-4.3", (1.25, 2.5), True),
-    ("qwen3.6-35b", "qwen/qwen3.6-35b-a3b", (0.1, 0.95), True),
+    ("opus-4.7", "anthropic/claude-opus-4.7", True),
+    ("gpt-5.5", "openai/gpt-5.5", True),
+    ("gemini-3.1-pro", "google/gemini-3.1-pro-preview", True),
+    ("kimi-k2.6", "moonshotai/kimi-k2.6", True),
+    ("deepseek-v4-pro", "deepseek/deepseek-v4-pro", True),
+    ("qwen3.6-plus", "qwen/qwen3.6-plus", True),
+    ("llama-4-maverick", "meta-llama/llama-4-maverick", False),
+    ("mistral-large-3", "mistralai/mistral-large-2512", False),
+    ("grok-4.3", "x-ai/grok-4.3", True),
+    ("qwen3.6-35b", "qwen/qwen3.6-35b-a3b", True),
 )
 
 PUBLISHED = (
@@ -38,7 +37,7 @@ _HEADLINE = (effect("label").positive(),)
 def paper_judges(**options: Any) -> list[Judge]:
     """The ten models, through OpenRouter. `options`, such as `base_url`, go to each `Judge`."""
     judges = []
-    for name, model, price, reasons in _MODELS:
+    for name, model, reasons in _MODELS:
         params: dict[str, Any] = {
             "temperature": 1.0,
             "max_completion_tokens": 16000 if reasons else 2000,
@@ -47,7 +46,7 @@ def paper_judges(**options: Any) -> list[Judge]:
         }
         if reasons:
             params["reasoning"] = {"effort": "high"}
-        settings = {"provider": "openrouter", "params": params, "price": price, "timeout": 600, **options}
+        settings = {"provider": "openrouter", "params": params, "timeout": 600, **options}
         judges.append(Judge(name, model, **settings))
     return judges
 

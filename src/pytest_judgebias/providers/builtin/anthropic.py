@@ -2,10 +2,13 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from ..batches.anthropic_batches import MessageBatches
 from ..bodies import TOKEN_LIMITS, tokens, with_params, without_array_bounds
+from ..cache_marks import with_cache_marks
 from ..messages import SYSTEM_ROLES, Message, content_text, tool_call
 from ..provider import DEFAULT_TOKEN_LIMIT, Provider, Query, Reply
 
@@ -26,6 +29,9 @@ class Anthropic(Provider):
     base_url = "https://api.anthropic.com/v1"
     path = "/messages"
     key_env = "ANTHROPIC_API_KEY"
+    price_list = "anthropic"
+    caches_prompts = True
+    batches = MessageBatches()
 
     def request(self, query: Query) -> dict[str, Any]:
         body: dict[str, Any] = {"model": query.model, "messages": _turns(query.messages)}
@@ -57,7 +63,12 @@ class Anthropic(Provider):
             served_model=str(response.get("model") or ""),
             input_tokens=sum(tokens(usage.get(name)) for name in _INPUT),
             output_tokens=tokens(usage.get("output_tokens")),
+            cached_tokens=tokens(usage.get("cache_read_input_tokens")),
+            cache_write_tokens=tokens(usage.get("cache_creation_input_tokens")),
         )
+
+    def cached(self, query: Query, ends: Sequence[int]) -> Query:
+        return with_cache_marks(query, ends)
 
     def endpoint(self, base_url: str, key: str) -> tuple[str, dict[str, str]]:
         url = base_url.removesuffix(self.path).removesuffix("/v1") + "/v1" + self.path

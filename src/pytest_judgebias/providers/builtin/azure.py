@@ -2,12 +2,16 @@
 
 from urllib.parse import urlsplit
 
+from ..batches.openai_batches import FileBatches
 from ..chat import ChatProvider
 
 
 class Azure(ChatProvider):
     name = "azure"
     key_env = "AZURE_OPENAI_API_KEY"
+    price_list = "azure"
+    caches_prompts = True
+    batches = FileBatches("/v1/chat/completions")
     limit_field = "max_completion_tokens"
     bounds_arrays = False
 

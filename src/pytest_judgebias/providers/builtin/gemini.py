@@ -11,6 +11,8 @@ class Gemini(ChatProvider):
     name = "gemini"
     base_url = "https://generativelanguage.googleapis.com/v1beta/openai"
     key_env = "GEMINI_API_KEY"
+    price_list = "google"
+    caches_prompts = True
     bounds_arrays = False
     reserved_params = (*ChatProvider.reserved_params, "seed")
 

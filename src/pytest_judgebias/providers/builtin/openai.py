@@ -1,5 +1,6 @@
 """OpenAI's chat completions."""
 
+from ..batches.openai_batches import FileBatches
 from ..chat import ChatProvider
 
 
@@ -7,6 +8,9 @@ class OpenAI(ChatProvider):
     name = "openai"
     base_url = "https://api.openai.com/v1"
     key_env = "OPENAI_API_KEY"
+    price_list = "openai"
+    caches_prompts = True
+    batches = FileBatches("/v1/chat/completions")
     limit_field = "max_completion_tokens"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..batches.openai_batches import FileBatches
 from ..bodies import TOKEN_LIMITS, tokens, with_params
 from ..messages import Message, content_text, tool_call
 from ..provider import Provider, Query, Reply
@@ -16,6 +17,9 @@ class OpenAIResponses(Provider):
     base_url = "https://api.openai.com/v1"
     path = "/responses"
     key_env = "OPENAI_API_KEY"
+    price_list = "openai"
+    caches_prompts = True
+    batches = FileBatches("/v1/responses")
     reserved_params = (*Provider.reserved_params, "input", "background", "seed", *TOKEN_LIMITS)
 
     def request(self, query: Query) -> dict[str, Any]:
@@ -32,6 +36,7 @@ class OpenAIResponses(Provider):
         output, usage = response["output"], response.get("usage") or {}
         parts = [part for item in output if item["type"] == "message" for part in item["content"]]
         texts = [part for part in parts if part["type"] == "output_text"]
+        cache = usage.get("input_tokens_details") or {}
         return Reply(
             text="".join(part["text"] for part in texts),
             tool_calls=[tool_call(item) for item in output if item["type"] == "function_call"],
@@ -40,6 +45,8 @@ class OpenAIResponses(Provider):
             served_model=str(response.get("model") or ""),
             input_tokens=tokens(usage.get("input_tokens")),
             output_tokens=tokens(usage.get("output_tokens")),
+            cached_tokens=tokens(cache.get("cached_tokens")),
+            cache_write_tokens=tokens(cache.get("cache_write_tokens")),
         )
 
     def token_limit(self, request: dict[str, Any]) -> int | None:

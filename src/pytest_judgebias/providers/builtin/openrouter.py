@@ -1,10 +1,13 @@
 """OpenRouter, held to one host and to the prompt as it was sent."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..bodies import usd, with_max_tokens
+from ..batches.openrouter_batches import RoutedBatches
+from ..bodies import with_max_tokens
+from ..cache_marks import with_cache_marks
+from ..charges import charge_in
 from ..chat import ChatProvider
 from ..failures import Failure
 from ..provider import Query, Reply
@@ -16,6 +19,9 @@ class OpenRouter(ChatProvider):
     name = "openrouter"
     base_url = "https://openrouter.ai/api/v1"
     key_env = "OPENROUTER_API_KEY"
+    price_list = "openrouter"
+    caches_prompts = True
+    batches = RoutedBatches()
     limit_field = "max_completion_tokens"
     bounds_arrays = False
     has_routes = True
@@ -27,16 +33,16 @@ class OpenRouter(ChatProvider):
     def bounded(self, request: dict[str, Any], limit: int) -> dict[str, Any]:
         return with_max_tokens(super().bounded(request, limit))
 
+    def cached(self, query: Query, ends: Sequence[int]) -> Query:
+        return with_cache_marks(query, ends) if self.family(query.model) == "anthropic" else query
+
     def former_requests(self, query: Query) -> list[dict[str, Any]]:
         former = super().request(query)
         return [former] if "max_completion_tokens" in former else []
 
     def reply(self, response: dict[str, Any]) -> Reply:
         reply = super().reply(response)
-        reply.host, usage = _host(response), response.get("usage") or {}
-        if usage.get("is_byok"):  # with the user's own provider key, `cost` is OpenRouter's fee alone
-            upstream = usd((usage.get("cost_details") or {}).get("upstream_inference_cost"))
-            reply.cost = None if upstream is None else upstream + (reply.cost or 0.0)
+        reply.host, reply.cost = _host(response), charge_in(response.get("usage") or {})
         return reply
 
     def own_fields(self, query: Query) -> dict[str, Any]:

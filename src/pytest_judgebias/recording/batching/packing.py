@@ -1,0 +1,51 @@
+"""Which calls go into the queue next, and in which batches."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from ...providers.batches.batch_api import BatchApi
+from ...replay.outcomes import Call
+from ..money import Outgoing
+
+_ROW_BYTES = 150  # around its body
+
+
+@dataclass(frozen=True, repr=False)
+class Parcel:
+    call: Call
+    body: dict[str, Any]
+    request: Outgoing
+    worst: float  # USD
+
+
+def affordable(parcels: list[Parcel], share: float, room: float) -> list[Parcel]:
+    """Whole targets, so that the sample stays balanced. The first may go past `share`, up to `room`."""
+    taken: list[Parcel] = []
+    cost = 0.0
+    for _, group in groupby(parcels, lambda it: (it.call.trial.repetition, it.call.trial.unit)):
+        unit = list(group)
+        cost += sum(parcel.worst for parcel in unit)
+        if cost and cost > (min(share, room) if taken else room):
+            break
+        taken += unit
+    return taken
+
+
+def packed(parcels: list[Parcel], api: BatchApi, most_rows: int) -> Iterator[list[Parcel]]:
+    kinds: dict[Hashable, list[Parcel]] = defaultdict(list)
+    for parcel in parcels:
+        kinds[api.kind(parcel.body)].append(parcel)
+    for kind in kinds.values():
+        batch: list[Parcel] = []
+        size = 0
+        for parcel in kind:
+            row = parcel.request.size + _ROW_BYTES
+            if batch and (len(batch) >= most_rows or size + row > api.most_bytes):
+                yield batch
+                batch, size = [], 0
+            batch.append(parcel)
+            size += row
+        yield batch
