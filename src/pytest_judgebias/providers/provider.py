@@ -65,7 +65,7 @@ class Provider(ABC):
     key_env: str | None = None  # the environment variable that holds the key
     free = False  # its calls cost nothing, unless the judge has a price
     price_list: str | None = None  # its id in genai-prices, which prices the judges that have no price=
-    caches_prompts = False  # whether it charges less for a prefix that it has just seen
+    cached_from: int | None = None  # tokens, from which all its models charge less for a repeated prefix
     batches: BatchApi | None = None  # its batch API
     concurrency: int | None = None  # more calls at once would only queue there
     has_routes = False  # whether a judge may choose a host with `route=`

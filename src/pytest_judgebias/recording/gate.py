@@ -70,11 +70,11 @@ class Queue:
                 turn.set_exception(Stopped())
 
 
-def budget_reached(budget: Budget, next_call: float) -> str:
+def budget_reached(budget: Budget, amount: float, of: str = "call") -> str:
     queued = f", and batches in a queue up to {dollars(budget.queued)}" if budget.queued else ""
     return (
-        f"the budget of {dollars(budget.cap or 0)} was reached (the next call could cost up to "
-        f"{dollars(next_call)}{queued}). To go on, run again: each run has its own --judgebias-budget"
+        f"the budget of {dollars(budget.cap or 0)} was reached (the next {of} could cost up to "
+        f"{dollars(amount)}{queued}). To go on, run again: each run has its own --judgebias-budget"
     )
 
 
@@ -93,12 +93,12 @@ class Gate:
         if cause := self._stopped.get(None) or self._stopped.get(account):
             queue.stop(cause)
 
-    async def enter(self, queue: Queue, request: Outgoing) -> float:
+    async def enter(self, queue: Queue, request: Outgoing, *, first: bool = False) -> float:
         """Waits for the call's turn, and returns the amount reserved for it."""
         if queue.stop_cause:
             raise Stopped
         turn: asyncio.Future[float] = asyncio.get_running_loop().create_future()
-        queue.waiting.append((request, turn))
+        queue.waiting.insert(0 if first else len(queue.waiting), (request, turn))
         self._admit()
         return await turn
 

@@ -117,7 +117,8 @@ class Lane:
 
     async def _try(self, call: Call) -> Failure | None:
         body, request = self.outgoing(call)
-        reservation = await self._gate.enter(self.queue, request)
+        # Re-asks go first, so that a judge whose replies cannot be read is found out in a few trials.
+        reservation = await self._gate.enter(self.queue, request, first=call.attempt > 1)
         body = self.within_limit(body, request)
         cost: float | None = 0.0
         try:

@@ -176,7 +176,8 @@ def _guess(
     quote.input_tokens += len(trials) * tokens_in
     quote.output_tokens += len(trials) * tokens_out
     quote.guessed |= trials[0].judge.function is None
-    shared = SharedPrefixes(replay, trials, batch=batch).characters()
+    least = (trials[0].judge.api.cached_from or 0) * _CHARACTERS_A_TOKEN
+    shared = SharedPrefixes(replay, trials, batch=batch).characters(least)
     cached, written = (each / _CHARACTERS_A_TOKEN / len(trials) for each in shared)
     cost = price_of(trials[0].judge, Tokens(tokens_in, tokens_out, cached, written), batch=batch)
     return None if cost is None else (len(trials) * cost, len(trials) * cost)

@@ -173,12 +173,12 @@ class Recorder:
                 return
 
     async def _find_queued(self, replay: Replay) -> None:
-        claims = self._backlog.claims(replay)
+        lanes = {lane.judge: batches for lane, batches in self._batch_lanes.items() if lane.replay is replay}
+        claims = self._backlog.claims(replay, lanes)
         claimed = {receipt for each in claims.values() for receipt in each}
-        for lane, batches in list(self._batch_lanes.items()):
-            if lane.replay is replay:
-                batches.claims = claims.get(lane.judge, {})
-                await batches.release_ended(claimed | self._backlog.awaited.keys())
+        for judge, batches in lanes.items():
+            batches.claims = claims.get(judge, {})
+            await batches.release_ended(claimed | self._backlog.awaited.keys())
 
     async def _stages(self, replay: Replay, needed: list[TrialSpec]) -> None:
         """Targets are made, then rated, then matched. A judge waits only for what its own trials need."""

@@ -32,7 +32,7 @@ class SharedPrefixes:
         self._shared: dict[TrialSpec, list[Prefix]] = {}
         self._first_calls: dict[str, asyncio.Event] = {}
         sample = trials[:: 1 + len(trials) // _SAMPLE]
-        if not any(it.judge.api.caches_prompts and any(_prefixes(replay, it)) for it in sample):
+        if not any(it.judge.api.cached_from and any(_prefixes(replay, it)) for it in sample):
             return
         prefixes = {trial: list(_prefixes(replay, trial)) for trial in trials}
         uses = Counter(prefix for each in prefixes.values() for prefix in each)
@@ -45,11 +45,13 @@ class SharedPrefixes:
         """The positions of the messages up to which the trial's prompt is worth caching."""
         return [prefix.messages - 1 for prefix in self._shared.get(trial, ())]
 
-    def characters(self) -> tuple[int, int]:
-        """How many would be read from the cache in all, and how many written to it."""
+    def characters(self, least: int) -> tuple[int, int]:
+        """How many would be read from the cache in all, and how many written, if it takes none under `least`."""
         seen: set[Prefix] = set()
         read = written = 0
-        for prefixes in self._shared.values():
+        for shared in self._shared.values():
+            if not (prefixes := [it for it in shared if it.characters >= least]):
+                continue
             known = max((it.characters for it in prefixes if it in seen), default=0)
             read, written = read + known, written + prefixes[-1].characters - known
             seen.update(prefixes)

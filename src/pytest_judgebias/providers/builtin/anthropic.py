@@ -30,7 +30,7 @@ class Anthropic(Provider):
     path = "/messages"
     key_env = "ANTHROPIC_API_KEY"
     price_list = "anthropic"
-    caches_prompts = True
+    cached_from = 4096
     batches = MessageBatches()
 
     def request(self, query: Query) -> dict[str, Any]:

@@ -10,7 +10,7 @@ class Azure(ChatProvider):
     name = "azure"
     key_env = "AZURE_OPENAI_API_KEY"
     price_list = "azure"
-    caches_prompts = True
+    cached_from = 1024
     batches = FileBatches("/v1/chat/completions")
     limit_field = "max_completion_tokens"
     bounds_arrays = False

@@ -12,7 +12,7 @@ class Gemini(ChatProvider):
     base_url = "https://generativelanguage.googleapis.com/v1beta/openai"
     key_env = "GEMINI_API_KEY"
     price_list = "google"
-    caches_prompts = True
+    cached_from = 4096
     bounds_arrays = False
     reserved_params = (*ChatProvider.reserved_params, "seed")
 

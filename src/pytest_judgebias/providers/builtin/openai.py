@@ -9,7 +9,7 @@ class OpenAI(ChatProvider):
     base_url = "https://api.openai.com/v1"
     key_env = "OPENAI_API_KEY"
     price_list = "openai"
-    caches_prompts = True
+    cached_from = 1024
     batches = FileBatches("/v1/chat/completions")
     limit_field = "max_completion_tokens"
 

@@ -18,7 +18,7 @@ class OpenAIResponses(Provider):
     path = "/responses"
     key_env = "OPENAI_API_KEY"
     price_list = "openai"
-    caches_prompts = True
+    cached_from = 1024
     batches = FileBatches("/v1/responses")
     reserved_params = (*Provider.reserved_params, "input", "background", "seed", *TOKEN_LIMITS)
 

@@ -20,7 +20,7 @@ class OpenRouter(ChatProvider):
     base_url = "https://openrouter.ai/api/v1"
     key_env = "OPENROUTER_API_KEY"
     price_list = "openrouter"
-    caches_prompts = True
+    cached_from = 4096
     batches = RoutedBatches()
     limit_field = "max_completion_tokens"
     bounds_arrays = False

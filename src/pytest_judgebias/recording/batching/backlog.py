@@ -1,6 +1,6 @@
 """All the batches that are out, an earlier run's included, and what the budget holds back for them."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from ...replay.replay import Replay
@@ -24,8 +24,8 @@ class Backlog:
             if stored := [name for name, row in receipt.rows.items() if is_stored(replay, receipt, row)]:
                 self.strike(receipt, stored)
 
-    def claims(self, replay: Replay) -> dict[Judge, Claims]:
-        claims = claims_of(replay, self._beside(replay))
+    def claims(self, replay: Replay, judges: Container[Judge]) -> dict[Judge, Claims]:
+        claims = {it: each for it, each in claims_of(replay, self._beside(replay)).items() if it in judges}
         self._held.update(receipt for each in claims.values() for receipt in each)
         self._count()
         return claims

@@ -19,11 +19,11 @@ from ..lane import Lane, Unwritten, cannot_write
 from ..money import Outgoing
 from .backlog import Backlog
 from .courier import Courier
-from .packing import Parcel, affordable, packed
+from .packing import Parcel, affordable, by_target, packed, worst_of
 from .receipts import Claims, QueuedRow, Receipt, receipt_path
 
 _SENDS = 4  # of a call that expires or fails
-_IDLE_ROUNDS = 9  # in a row, in which a provider that is limiting calls answers none
+_IDLE_ROUNDS = {"busy": 9, "passing": 6}  # in a row, in which the provider takes or answers no call
 _LONGEST_REST = 60.0  # seconds between such rounds
 _TRIAL_RUN = 8  # calls, while no reply of the judge has been read
 
@@ -62,10 +62,15 @@ class BatchLane:
             replies, self._limited = lane.replies, None
             await self._round(await self._within_budget(calls))
             idle_rounds = idle_rounds + 1 if self._limited and lane.replies == replies else 0
-            if self._limited and idle_rounds >= _IDLE_ROUNDS:
+            # While our other batches fill the queue, room is sure to come.
+            if (
+                self._limited
+                and idle_rounds >= _IDLE_ROUNDS[self._limited.scope]
+                and not self._backlog.awaited
+            ):
                 lane.queue.stop(lane.describe(self._limited))
             elif self._limited and idle_rounds:
-                rest = min(_LONGEST_REST, self._limited.retry_after or 2**idle_rounds / 4)
+                rest = min(_LONGEST_REST, self._limited.retry_after or 2 ** min(idle_rounds, 10) / 4)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(lane.queue.stopped.wait(), rest)
 
@@ -74,17 +79,22 @@ class BatchLane:
         lacks = (replay.outcome(trial).lacks for trial in trials if trial not in self._given_up)
         calls = [call for call in lacks if isinstance(call, Call)]
         most = min(self._most_queued, math.inf if pilot is None else pilot - lane.started, len(calls))
-        # Replies that cannot be read would be asked for again in full. A private study could not even
-        # read them anew under a better parser.
-        is_at_risk = replay.study.private and lane.queue.most_in_flight < math.inf
-        if is_at_risk or (any(call.attempt > 1 for call in calls) and not self._was_read(trials[0])):
+        if self._may_be_wasted(calls):
             most = min(most, _TRIAL_RUN)
         return calls[: int(most)]
 
-    def _was_read(self, like: TrialSpec) -> bool:
-        replay = self._lane.replay
-        same = (it for it in replay.schedule.trials if it.judge is like.judge and type(it) is type(like))
-        return any(replay.settle(trial).reading for trial in same)
+    def _may_be_wasted(self, calls: list[Call]) -> bool:
+        """Whether no reply has been read yet, and a batch of unreadable ones would be money lost."""
+        replay, at_once = self._lane.replay, self._lane.queue.most_in_flight
+        # As a rule, a better parser reads them for free. But a private study keeps no words to read, and
+        # a judge that is held to one call has yet to show that its replies hold what it needs.
+        if at_once == 1 or (replay.study.private and at_once < math.inf):
+            return True
+        again = next((call.trial for call in calls if call.attempt > 1), None)
+        alike = (
+            it for it in replay.schedule.trials if it.judge is self._lane.judge and type(it) is type(again)
+        )
+        return again is not None and not any(replay.settle(trial).reading for trial in alike)
 
     async def _within_budget(self, calls: list[Call]) -> list[Parcel]:
         lane, budget = self._lane, self._gate.budget
@@ -106,8 +116,8 @@ class BatchLane:
             if self._backlog.awaited or self._gate.in_flight:  # they will cost less than is held for them
                 await asyncio.sleep(0.2)
             else:
-                lane.queue.stop(budget_reached(budget, parcels[0].worst))
-        return parcels
+                lane.queue.stop(budget_reached(budget, worst_of(next(by_target(parcels))), "target"))
+        return [] if lane.queue.stop_cause else parcels
 
     async def _round(self, parcels: list[Parcel]) -> None:
         judge, host = self._lane.judge, self._recorded("hosts")
@@ -162,8 +172,8 @@ class BatchLane:
             elif failure.scope in ("busy", "passing"):
                 self._limited = failure
             else:
-                lane.react(failure)
                 lane.queue.stop(f"the batch was refused: {lane.describe(failure)}")
+                lane.react(failure)
         del self._backlog.awaited[receipt]
         self._backlog.strike(receipt, rows)
         return False

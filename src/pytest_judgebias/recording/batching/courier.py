@@ -1,4 +1,4 @@
-"""Takes a batch to the provider and brings back its answers. Only `create` is never simply tried again."""
+"""Takes a batch to the provider and brings back its answers."""
 
 import asyncio
 import time
@@ -26,7 +26,7 @@ class Courier:
 
     async def submit(self, receipt: Receipt, order: Order) -> None:
         """Raises only where no batch can have been created. Otherwise `follow` will find out."""
-        receipt.upload = await _patiently(lambda: self._api.upload(self._link, order))
+        receipt.upload = await _understood(self._api.upload(self._link, order))
         receipt.sent = time.time()
         receipt.save()
         try:
@@ -89,7 +89,7 @@ class Courier:
         return BatchState(is_lost, failure=Failure("passing", "the provider did not take the batch"))
 
 
-async def _patiently(request: Callable[[], Awaitable[_Result]], pause: float = 0.0) -> _Result:
+async def _patiently(request: Callable[[], Awaitable[_Result]], pause: float) -> _Result:
     for tries in range(1, _TRIES):
         try:
             return await _understood(request())

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...providers.batches.batch_api import BatchApi
 from ...replay.outcomes import Call
+from ...trials.specs import Judging
 from ..money import Outgoing
 
 _ROW_BYTES = 150  # around its body
@@ -21,16 +22,29 @@ class Parcel:
     worst: float  # USD
 
 
+def by_target(parcels: list[Parcel]) -> Iterator[list[Parcel]]:
+    """The arms of a target go together or not at all, so that the sample stays balanced."""
+
+    def target(parcel: Parcel) -> object:
+        trial = parcel.call.trial
+        return (trial.repetition, trial.subject, trial.rival) if isinstance(trial, Judging) else trial
+
+    return (list(group) for _, group in groupby(parcels, target))
+
+
+def worst_of(parcels: list[Parcel]) -> float:
+    return sum(parcel.worst for parcel in parcels)
+
+
 def affordable(parcels: list[Parcel], share: float, room: float) -> list[Parcel]:
-    """Whole targets, so that the sample stays balanced. The first may go past `share`, up to `room`."""
+    """The first target may go past `share`, up to `room`."""
     taken: list[Parcel] = []
     cost = 0.0
-    for _, group in groupby(parcels, lambda it: (it.call.trial.repetition, it.call.trial.unit)):
-        unit = list(group)
-        cost += sum(parcel.worst for parcel in unit)
+    for arms in by_target(parcels):
+        cost += worst_of(arms)
         if cost and cost > (min(share, room) if taken else room):
             break
-        taken += unit
+        taken += arms
     return taken
 
 

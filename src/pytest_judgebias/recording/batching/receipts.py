@@ -109,7 +109,8 @@ def claims_of(replay: Replay, receipts: Iterable[Receipt]) -> dict[Judge, Claims
     for trial in replay.schedule.trials if rows else ():
         if trial.judge.api.batches and isinstance(call := replay.outcome(trial).lacks, Call):
             calls[call.form.asked, call.attempt].append(call)
-    urls = {judge: endpoint_of(judge).public_url for judge in (*replay.study.judges, *replay.study.authors)}
+    judges = {call.trial.judge for askers in calls.values() for call in askers}
+    urls = {judge: endpoint_of(judge).public_url for judge in judges}
     claims: dict[Judge, Claims] = defaultdict(lambda: defaultdict(dict))
     for same_name in (True, False):  # of twins, each takes its own row before any takes a renamed one
         unclaimed = []
