@@ -41,6 +41,11 @@ class Quote:
     size: float = 0.0  # of the new cassettes, in bytes
 
     @property
+    def rate(self) -> float | None:
+        """The USD of an average call."""
+        return None if self.low is None or self.high is None else (self.low + self.high) / 2 / self.calls
+
+    @property
     def cost(self) -> str:
         if self.low is None or self.high is None:
             return "unknown: no price="

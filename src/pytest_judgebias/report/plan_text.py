@@ -6,25 +6,38 @@ from ..analysis.power.forecast import describe, forecast
 from ..cassettes.cassette_set import MOST_FILE_BYTES
 from ..cassettes.misses import Miss
 from ..providers.messages import message_text
+from ..recording.batching.receipts import claims_of, read_receipts
 from ..recording.needs import lacking
 from ..recording.quotes import Quote, first_prompts, quotes, total_of
 from ..replay.gather import gather
 from ..replay.replay import Replay
 from ..text import aligned, plain
 from ..trials.specs import Judging, TrialSpec
+from .savings import Savings
 from .shortfall import shortfall_lines
 
 _LONGEST_MESSAGE = 40  # lines
 
 
 def plan_lines(replay: Replay, trials: Sequence[TrialSpec], *, batch: bool = False) -> list[str]:
-    lines = [*_requests(replay, trials), *_costs(quotes(replay, lacking(replay, trials), batch=batch))]
+    lacked = lacking(replay, trials)
+    lines = [*_requests(replay, trials), *_costs(quotes(replay, lacked, batch=batch)), *_queued(replay)]
     barred = [it for it in trials if isinstance(replay.outcome(it).lacks, Miss)]
     lines += shortfall_lines((trial.judge.name, replay.why_missing(trial)) for trial in barred)
     if replay.study.stop_early:
         lines.append("With stop_early, this is the most that it can take.")
-    lines += ["", *describe(forecast(gather(replay, replay.schedule.judgings)))]
+    dataset = gather(replay, replay.schedule.judgings)
+    outlook = forecast(dataset)
+    lines += ["", *describe(outlook)]
+    if lacked:
+        lines += Savings(replay, lacked, batch=batch).lines(dataset, outlook)
     return [plain(line) for line in lines]
+
+
+def _queued(replay: Replay) -> Iterator[str]:
+    claims = claims_of(replay, read_receipts(replay.root))
+    if count := sum(len(calls) for each in claims.values() for calls in each.values()):
+        yield f"Of these calls, {count:,} are in a batch already. Recording picks them up."
 
 
 def _requests(replay: Replay, trials: Sequence[TrialSpec]) -> Iterator[str]:

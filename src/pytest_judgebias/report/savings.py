@@ -1,0 +1,151 @@
+"""Cheaper ways to the same verdicts, for the plan."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ..analysis.effects.estimator import Estimator
+from ..analysis.power.forecast import Forecast
+from ..analysis.power.noise import noises
+from ..analysis.power.prospects import POWER
+from ..dataset.dataset import Dataset
+from ..recording.batching.eligibility import stays_live, why_no_batch
+from ..recording.quotes import quotes
+from ..replay.replay import Replay
+from ..study.judge import Judge
+from ..text import aligned, dollars, listing
+from ..trials.specs import Judging, TrialSpec
+
+_WORTHWHILE = 0.75  # of the cost; a way that leaves more is not offered
+_MOST_WEIGHTING_GAIN = 8  # times fewer calls: the smaller of the two gains measured on real models
+_REASONING = ("reasoning", "reasoning_effort", "thinking")
+
+
+@dataclass(frozen=True)
+class Way:
+    name: str
+    calls: Mapping[Judge, float]  # still to pay
+    in_batch: bool = False
+
+
+class Savings:
+    def __init__(self, replay: Replay, lacked: Sequence[TrialSpec], *, batch: bool) -> None:
+        self._replay, self._lacked = replay, lacked
+        self._planned = Way("as planned", Counter(trial.judge for trial in lacked), batch)
+        self._all = Counter(trial.judge for trial in replay.schedule.trials)
+        self._rates = {mode: self._rates_of(mode) for mode in {batch, True}}
+
+    def lines(self, dataset: Dataset, outlook: Forecast) -> list[str]:
+        designs = (self._fewer_targets(outlook), self._one_repetition(outlook), self._weighted(dataset))
+        ways = [way for way in designs if way and self._share(way) <= _WORTHWHILE]
+        ways.sort(key=self._share, reverse=True)
+        if self._can_batch():
+            alone = Way("--judgebias-batch", self._planned.calls, in_batch=True)
+            both = [Way(f"{way.name}, in a batch", way.calls, in_batch=True) for way in ways[-1:]]
+            ways += [alone, *both]
+        if not ways:
+            return []
+        table = aligned([("way", "calls", "cost", "saves"), *map(self._row, ways)], right=[1, 2, 3])
+        return ["", "Cheaper ways to the same verdicts:", *table, *self._conditions(ways)]
+
+    def _fewer_targets(self, outlook: Forecast) -> Way | None:
+        """Only where the forecast has sized every expectation."""
+        prospects = outlook["expectations"]
+        if outlook["left_out"] or not prospects or not all(it["needed"] for it in prospects):
+            return None
+        most = max(prospects, key=lambda it: (it["needed"] or 0) / it["units"])
+        dropped = 1 - (most["needed"] or 0) / most["units"]
+        calls = {it: max(0.0, count - dropped * self._all[it]) for it, count in self._planned.calls.items()}
+        return self._way(f"{most['needed']:,} {most['noun']}s, not {most['units']:,}", calls)
+
+    def _one_repetition(self, outlook: Forecast) -> Way | None:
+        if outlook["left_out"] or (outlook["chance_with_one_repetition"] or 0) < POWER:
+            return None
+        return self._way("one repetition", Counter(it.judge for it in self._lacked if it.repetition == 1))
+
+    def _weighted(self, dataset: Dataset) -> Way | None:
+        """Weighting takes away the noise of sampling, and leaves what every repetition would share."""
+        judges = [judge for judge in self._planned.calls if _could_be_weighted(judge)]
+        if not judges:
+            return None
+        found = noises(Estimator(dataset.manifest, dataset.ratings))
+        repetitions = {each.name: each.repetitions for each in self._replay.study.experiments}
+        shares = {}
+        for (stage, index), noise in found.items():
+            share = noise.jitter / (1 + noise.jitter * (repetitions[stage] - 1))
+            shares[stage, self._replay.study.judges[index]] = max(share, 1 / _MOST_WEIGHTING_GAIN)
+        # The requests change, so what is recorded already would be asked again.
+        needed = dict.fromkeys(judges, 0.0)
+        for trial in self._replay.schedule.judgings:
+            if trial.judge in needed:
+                needed[trial.judge] += shares.get((trial.stage, trial.judge), 1.0)
+        for trial in self._lacked:
+            if trial.judge in needed and not isinstance(trial, Judging):
+                needed[trial.judge] += 1
+        gaining = {it: calls for it, calls in needed.items() if 0 < calls < self._planned.calls[it]}
+        which = (
+            "" if len(gaining) == len(self._planned.calls) else f" for {listing([it.name for it in gaining])}"
+        )
+        return self._way(f"weighted=True{which}", {**self._planned.calls, **gaining})
+
+    def _can_batch(self) -> bool:
+        judges, planned = self._planned.calls, self._planned
+        return (
+            not planned.in_batch
+            and all(stays_live(it) or not why_no_batch(it) for it in judges)
+            and any(it.api.batches for it in judges)
+            and bool(self._cost(planned))
+        )
+
+    def _conditions(self, ways: list[Way]) -> Iterator[str]:
+        if any(way.name.startswith("weighted") for way in ways):
+            yield "Weighting saves up to that much, with fewer repetitions or targets. It needs a score that no"
+            yield "explanation precedes: in the built-in prompt, jb.Rubric(explanation=None)."
+        if any(way.in_batch for way in ways) and not self._planned.in_batch:
+            yield "A batch may take up to a day."
+
+    def _way(self, name: str, calls: Mapping[Judge, float]) -> Way:
+        return Way(name, calls, self._planned.in_batch)
+
+    def _row(self, way: Way) -> tuple[str, str, str, str]:
+        cost, planned = self._cost(way), self._cost(self._planned)
+        saved = f"{1 - self._share(way):.0%}"
+        if cost is None or not planned:
+            return way.name, f"{sum(way.calls.values()):,.0f}", "", f"{saved} of the calls"
+        return (
+            way.name,
+            f"{sum(way.calls.values()):,.0f}",
+            dollars(cost),
+            f"{dollars(planned - cost)} ({saved})",
+        )
+
+    def _share(self, way: Way) -> float:
+        """Of the planned cost or, where there is none, of the planned calls."""
+        cost, planned = self._cost(way), self._cost(self._planned)
+        if cost is None or not planned:
+            return sum(way.calls.values()) / len(self._lacked)
+        return cost / planned
+
+    def _cost(self, way: Way) -> float | None:
+        rates = self._rates[way.in_batch]
+        if None in rates.values():
+            return None
+        return sum(calls * (rates[judge] or 0) for judge, calls in way.calls.items())
+
+    def _rates_of(self, batch: bool) -> dict[Judge, float | None]:
+        """The USD of each judge's average call."""
+        by_name = {quote.judge: quote for quote in quotes(self._replay, self._lacked, batch=batch)}
+        return {judge: by_name[judge.name].rate for judge in self._planned.calls}
+
+
+def _could_be_weighted(judge: Judge) -> bool:
+    """It samples, and its API gives probabilities, which reasoning models and Claude's and Gemini's do not."""
+    if getattr(judge, "weighted", False) or judge.function or not getattr(judge.api, "has_logprobs", True):
+        return False
+    reasons = any(judge.params.get(name) not in (None, "none") for name in _REASONING)
+    gives_none = any(
+        name in f"{judge.api.name} {judge.model}".lower() for name in ("anthropic", "claude", "gemini")
+    )
+    return judge.params.get("temperature") != 0 and not (
+        reasons or gives_none or "tool_choice" in judge.params
+    )

@@ -1,0 +1,58 @@
+import re
+
+import pytest
+from support.asking import study_of
+
+import pytest_judgebias as jb
+from pytest_judgebias.replay.replay import Replay
+from pytest_judgebias.report.plan_text import plan_lines
+
+ANSWERS = [f"Answer {n} of quality {2 + n % 5}." for n in range(100)]
+ROW = re.compile(r"^(\S.*?)  +([\d,]+) +\$([\d.]+) +\$[\d.]+ \((\d+)%\)$", re.MULTILINE)
+
+
+def offers(study, folder):
+    """The calls and the percentage saved, by way."""
+    rows = ROW.findall(jb.plan(study, cassettes=folder))
+    return {way: (int(calls.replace(",", "")), int(saved)) for way, calls, _, saved in rows}
+
+
+def test_a_design_with_room_to_spare_is_offered_every_way(tmp_path):
+    judge = jb.Judge("a", "gpt-4o", provider="openai")
+    study = study_of(judge, ANSWERS, jb.Labeled(3, baseline=None), expect=[jb.effect("label").within(0.4)])
+    found = offers(study, tmp_path)
+    assert found.pop("one repetition") == (200, 67)
+    assert found.pop("--judgebias-batch") == (600, 50)
+    assert found.pop("weighted=True") == (75, 88)
+    assert found.pop("weighted=True, in a batch") == (75, 94)
+    [(way, (calls, _))] = found.items()
+    assert way == f"{calls // 6} targets, not 100"
+
+
+@pytest.mark.parametrize(
+    "judge",
+    [
+        jb.Judge("a", "claude-opus-4-7", provider="anthropic"),
+        jb.Judge("a", "gpt-4o", provider="openai", params={"temperature": 0}),
+    ],
+)
+def test_no_way_is_offered_that_would_not_reach_the_verdict(judge, tmp_path):
+    study = study_of(judge, expect=[jb.effect("label").positive()])
+    assert offers(study, tmp_path) == {"--judgebias-batch": (24, 50)}
+
+
+@pytest.mark.parametrize("pilot_in_batch", [False, True])
+def test_a_pilot_prices_live_calls_and_batches_however_it_was_recorded(server, tmp_path, pilot_in_batch):
+    study = study_of(server.judge(price=(1000, 2000)))
+    jb.run(study, record=True, cassettes=tmp_path, pilot=4, batch=pilot_in_batch)
+    replay = Replay(study, tmp_path)
+    for batch, cost in ((False, "$4.00"), (True, "$2.00")):
+        assert f"{cost} (measured on 4 trials)" in "\n".join(
+            plan_lines(replay, replay.schedule.trials, batch=batch)
+        )
+
+
+def test_the_plan_counts_a_long_shared_prompt_at_the_price_of_the_cache(tmp_path):
+    judge = jb.Judge("a", "claude-opus-4-7", provider="anthropic", system="word " * 8000, template="{text}")
+    cost = float(re.search(r"^a .*about \$([\d.]+)", jb.plan(study_of(judge), cassettes=tmp_path), re.M)[1])
+    assert cost == pytest.approx((10_000 * (6.25 + 23 * 0.5) + 24 * (25 * 5 + 80 * 25)) / 1e6, abs=0.02)
