@@ -46,7 +46,7 @@ class SharedPrefixes:
         return [prefix.messages - 1 for prefix in self._shared.get(trial, ())]
 
     def characters(self, least: int) -> tuple[int, int]:
-        """How many would be read from the cache in all, and how many written, if it takes none under `least`."""
+        """How many would be read from the cache and written to it, if it takes no prefix under `least`."""
         seen: set[Prefix] = set()
         read = written = 0
         for shared in self._shared.values():

@@ -99,8 +99,8 @@ class Savings:
 
     def _conditions(self, ways: list[Way]) -> Iterator[str]:
         if any(way.name.startswith("weighted") for way in ways):
-            yield "Weighting saves up to that much, with fewer repetitions or targets. It needs a score that no"
-            yield "explanation precedes: in the built-in prompt, jb.Rubric(explanation=None)."
+            yield "Weighting saves up to that, with fewer repetitions or targets. The score must come"
+            yield "before any explanation, so give the built-in prompt a jb.Rubric(explanation=None)."
         if any(way.in_batch for way in ways) and not self._planned.in_batch:
             yield "A batch may take up to a day."
 
@@ -139,7 +139,7 @@ class Savings:
 
 
 def _could_be_weighted(judge: Judge) -> bool:
-    """It samples, and its API gives probabilities, which reasoning models and Claude's and Gemini's do not."""
+    """It samples, and gives probabilities, which Claude, Gemini and reasoning models do not."""
     if getattr(judge, "weighted", False) or judge.function or not getattr(judge.api, "has_logprobs", True):
         return False
     reasons = any(judge.params.get(name) not in (None, "none") for name in _REASONING)

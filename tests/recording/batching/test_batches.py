@@ -153,7 +153,7 @@ def test_a_paid_judge_with_no_batch_api_is_refused_before_anything_is_sent(serve
     judges = [server.judge(), jb.Judge("b", "m", base_url=provider.url, price=(1, 1))]
     with pytest.raises(StudyError, match="judge 'b' cannot be recorded in a batch"):
         record(jb.Study("s", judges, ANSWERS), tmp_path, batch=True)
-    assert not (server.batches or provider.requests)
+    assert server.batches == provider.requests == []
 
 
 def test_a_function_is_called_live(tmp_path, capsys):
