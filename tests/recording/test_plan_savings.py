@@ -33,6 +33,7 @@ def test_a_design_with_room_to_spare_is_offered_every_way(tmp_path):
     "judge",
     [
         jb.Judge("a", "claude-opus-4-7", provider="anthropic"),
+        jb.Judge("a", "gpt-5.5", provider="openai"),
         jb.Judge("a", "gpt-4o", provider="openai", params={"temperature": 0}),
     ],
 )

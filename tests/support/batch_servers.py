@@ -43,6 +43,7 @@ class BatchServer:
     def __init__(self, name, model):
         self.name, self.model = name, model
         self.batches, self.files, self.live, self.billed = [], {}, [], []
+        self._unchecked = set()  # files, which Azure has yet to process
         self.held, self.most_rows = False, 50_000
         self.before = self.after = lambda method, path: None
         self.fate = lambda body: None
@@ -83,6 +84,9 @@ class BatchServer:
         match method, path.removeprefix("/messages").split("/")[1:]:
             case "POST", ["files"]:
                 return self._upload(headers, raw)
+            case "GET", ["files", name]:
+                self._unchecked.discard(name)
+                return Reply({"id": name, "status": "processed"})
             case "GET", ["files", name, "content"]:
                 return Reply(self.files[name])
             case "POST", ["batches"]:
@@ -105,7 +109,8 @@ class BatchServer:
         assert parts["file"].get_filename().endswith(".jsonl")
         name = f"file-{len(self.files)}"
         self.files[name] = parts["file"].get_payload(decode=True)
-        return Reply({"id": name, "object": "file"})
+        self._unchecked |= {name} if self.name == "azure" else set()
+        return Reply({"id": name, "status": "pending" if self._unchecked else "processed"})
 
     def _create(self, body):
         if self.name in ("anthropic", "openrouter"):
@@ -113,6 +118,7 @@ class BatchServer:
             lines = body.pop("requests")
         else:
             assert body["completion_window"] == "24h"
+            assert body["input_file_id"] not in self._unchecked
             lines = [json.loads(line) for line in self.files[body["input_file_id"]].splitlines()]
             assert {(line["method"], line["url"]) for line in lines} == {("POST", body["endpoint"])}
         rows = {line["custom_id"]: line["params" if self.name == "anthropic" else "body"] for line in lines}

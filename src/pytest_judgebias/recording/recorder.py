@@ -17,7 +17,6 @@ from ..trials.specs import Making, TrialSpec, is_matched
 from .allowance import Allowance
 from .batching.backlog import Backlog
 from .batching.batch_lane import BatchLane
-from .batching.eligibility import stays_live, why_no_batch
 from .conversion import convert, split_large_files
 from .early_stop import is_settled, prefixes
 from .event_loop import run_to_the_end
@@ -27,7 +26,7 @@ from .http import HttpTransport, quiet_logs
 from .lane import Lane, cannot_write
 from .money import Budget, Meter
 from .needs import lacking
-from .prices import has_price
+from .preflight import check_before_paying
 from .progress import Progress, duration
 from .quotes import estimate
 from .shared_prefixes import SharedPrefixes
@@ -77,28 +76,11 @@ class Recorder:
             replay.reload()
         self._backlog.tidy(replay)
         needed = lacking(replay, trials)
-        for judge in dict.fromkeys(trial.judge for trial in needed):
-            self._check(judge)
+        judges = dict.fromkeys(trial.judge for trial in needed)
+        for judge in judges:
+            check_before_paying(judge, self._allowance, self._say)
+        self._backlog.claims(replay, judges)  # so that no other study spends what they will cost
         return needed
-
-    def _check(self, judge: Judge) -> None:
-        if self._allowance.budget is not None and not has_price(judge):
-            unit = (
-                "price=, in USD a call"
-                if judge.function
-                else "price=(input, output), in USD a million tokens"
-            )
-            raise StudyError(
-                f"the budget cannot hold, since judge {judge.name!r} has no price. Give it {unit}"
-            )
-        if self._allowance.batch and (cause := why_no_batch(judge)):
-            if not stays_live(judge):
-                raise StudyError(
-                    f"judge {judge.name!r} cannot be recorded in a batch, since {cause}. Record it first "
-                    "without the batch option. If it is behind a gateway, name its provider=; if it costs "
-                    "nothing, give it price=(0, 0)"
-                )
-            self._say(f"{judge.name} is called live, since {cause}")
 
     def _open_lanes(self, replay: Replay, trials: list[TrialSpec]) -> None:
         for judge in dict.fromkeys(trial.judge for trial in trials):
@@ -175,10 +157,11 @@ class Recorder:
     async def _find_queued(self, replay: Replay) -> None:
         lanes = {lane.judge: batches for lane, batches in self._batch_lanes.items() if lane.replay is replay}
         claims = self._backlog.claims(replay, lanes)
-        claimed = {receipt for each in claims.values() for receipt in each}
         for judge, batches in lanes.items():
             batches.claims = claims.get(judge, {})
-            await batches.release_ended(claimed | self._backlog.awaited.keys())
+            await batches.release_ended()
+        if self._allowance.budget is not None:  # their true cost will leave more for the other calls
+            await asyncio.gather(*(batches.pick_up() for batches in lanes.values()))
 
     async def _stages(self, replay: Replay, needed: list[TrialSpec]) -> None:
         """Targets are made, then rated, then matched. A judge waits only for what its own trials need."""

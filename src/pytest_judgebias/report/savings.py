@@ -1,5 +1,6 @@
 """Cheaper ways to the same verdicts, for the plan."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,12 +14,13 @@ from ..recording.batching.eligibility import stays_live, why_no_batch
 from ..recording.quotes import quotes
 from ..replay.replay import Replay
 from ..study.judge import Judge
-from ..text import aligned, dollars, listing
+from ..text import aligned, counted, dollars, listing
 from ..trials.specs import Judging, TrialSpec
 
 _WORTHWHILE = 0.75  # of the cost; a way that leaves more is not offered
 _MOST_WEIGHTING_GAIN = 8  # times fewer calls: the smaller of the two gains measured on real models
-_REASONING = ("reasoning", "reasoning_effort", "thinking")
+_NO_PROBABILITIES = re.compile(r"anthropic|claude|gemini")
+_REASONS_BY_DEFAULT = re.compile(r"(^|/)(o\d|gpt-5)")
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Savings:
         most = max(prospects, key=lambda it: (it["needed"] or 0) / it["units"])
         dropped = 1 - (most["needed"] or 0) / most["units"]
         calls = {it: max(0.0, count - dropped * self._all[it]) for it, count in self._planned.calls.items()}
-        return self._way(f"{most['needed']:,} {most['noun']}s, not {most['units']:,}", calls)
+        return self._way(f"{counted(most['needed'] or 0, most['noun'])}, not {most['units']:,}", calls)
 
     def _one_repetition(self, outlook: Forecast) -> Way | None:
         if outlook["left_out"] or (outlook["chance_with_one_repetition"] or 0) < POWER:
@@ -142,10 +144,9 @@ def _could_be_weighted(judge: Judge) -> bool:
     """It samples, and gives probabilities, which Claude, Gemini and reasoning models do not."""
     if getattr(judge, "weighted", False) or judge.function or not getattr(judge.api, "has_logprobs", True):
         return False
-    reasons = any(judge.params.get(name) not in (None, "none") for name in _REASONING)
-    gives_none = any(
-        name in f"{judge.api.name} {judge.model}".lower() for name in ("anthropic", "claude", "gemini")
-    )
-    return judge.params.get("temperature") != 0 and not (
-        reasons or gives_none or "tool_choice" in judge.params
-    )
+    params, model = judge.params, judge.model.lower()
+    reasoning = params.get("reasoning")
+    effort = reasoning.get("effort") if isinstance(reasoning, Mapping) else params.get("reasoning_effort")
+    reasons = effort != "none" and bool(effort or reasoning or _REASONS_BY_DEFAULT.search(model))
+    gives_none = reasons or "tool_choice" in params or _NO_PROBABILITIES.search(f"{judge.api.name} {model}")
+    return params.get("temperature") != 0 and not gives_none

@@ -118,6 +118,7 @@ def test_a_live_run_after_ctrl_c_and_a_rename_waits_for_the_queue(server, tmp_pa
     threading.Timer(0.3, setattr, (server, "held", False)).start()
     experiment = jb.Labeled(1, baseline=None, name="renamed")
     study = jb.Study("other", [server.judge("b")], [*ANSWERS, "One more"], experiments=[experiment])
+    assert "Of these calls, 24 are in a batch already" in jb.plan(study, cassettes=tmp_path)
     said, left = record(study, tmp_path)
     assert "waiting for 24 calls" in said
     assert (left, server.sizes(), len(server.live)) == (0, [24], 2)
@@ -138,6 +139,16 @@ def test_an_earlier_runs_batch_counts_against_the_budget_while_it_runs(server, t
         record(study_of(server.judge(**options)), tmp_path, budget=0)[1] == 0
     )  # its replies were kept for it
     assert server.sizes() == [24]
+
+
+def test_a_picked_up_batch_counts_as_spent_and_leaves_the_rest_for_other_judges(server, tmp_path):
+    options = {"price": (0, 100), "params": {"max_completion_tokens": 1000}}
+    left_in_the_queue(server, study_of(server.judge(**options)), tmp_path)
+    judges = [server.judge("b", "n", **options), server.judge(**options)]
+    study = jb.Study("s", judges, ANSWERS, experiments=[jb.Labeled(1, baseline=None)])
+    said, left = record(study, tmp_path, budget=1)
+    assert "$0.18 spent of $1.00" in said
+    assert (left, len(server.live)) == (0, 24)
 
 
 @pytest.mark.parametrize(("status", "batches"), [(404, 1), (410, 2)])

@@ -1,5 +1,6 @@
 """OpenAI's and Azure's batches, whose requests and replies travel as files."""
 
+import asyncio
 import json
 from collections.abc import Iterable
 from typing import Any
@@ -8,6 +9,7 @@ from ..failures import Failure
 from .batch_api import Answered, BatchApi, BatchState, Link, Order, Trace, json_lines, listed, status_of
 
 _ENDED = ("completed", "failed", "expired", "cancelled")
+_FILE_CHECKS = 40  # over about five minutes
 _NEVER_RUN = ("batch_expired", "batch_cancelled")
 
 
@@ -26,8 +28,13 @@ class FileBatches(BatchApi):
         )
         lines = "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
         file = (f"judgebias-{order.token}.jsonl", lines.encode(), "application/jsonl")
-        answer = await link("POST", "/files", data={"purpose": "batch"}, files={"file": file})
-        return str(json.loads(answer)["id"])
+        stored = json.loads(await link("POST", "/files", data={"purpose": "batch"}, files={"file": file}))
+        for check in range(_FILE_CHECKS):
+            if stored.get("status") not in ("pending", "running"):  # Azure takes no batch until then
+                break
+            await asyncio.sleep(0.4 * check)
+            stored = json.loads(await link("GET", f"/files/{stored['id']}"))
+        return str(stored["id"])
 
     async def create(self, link: Link, order: Order, upload: str) -> str:
         batch = {

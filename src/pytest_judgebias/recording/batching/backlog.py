@@ -17,6 +17,7 @@ class Backlog:
         self.awaited: dict[Receipt, int] = {}  # by this run, with the rows that each has done
         self._budget = budget
         self._held = {it for it in self.receipts if not it.ended and it.days_old < _LONGEST_RUN_DAYS}
+        self._claimed: set[Receipt] = set()  # whose replies this run will collect
         self._count()
 
     def tidy(self, replay: Replay) -> None:
@@ -26,13 +27,15 @@ class Backlog:
 
     def claims(self, replay: Replay, judges: Container[Judge]) -> dict[Judge, Claims]:
         claims = {it: each for it, each in claims_of(replay, self._beside(replay)).items() if it in judges}
-        self._held.update(receipt for each in claims.values() for receipt in each)
+        self._claimed.update(receipt for each in claims.values() for receipt in each)
+        self._held |= self._claimed
         self._count()
         return claims
 
     def add(self, receipt: Receipt) -> None:
         self.receipts.append(receipt)
         self._held.add(receipt)
+        self._claimed.add(receipt)
         self._count()
 
     def strike(self, receipt: Receipt, rows: Iterable[str]) -> None:
@@ -46,8 +49,8 @@ class Backlog:
         self._held.discard(receipt)
         self._count()
 
-    def unclaimed(self, url: str, claimed: set[Receipt]) -> list[Receipt]:
-        return [it for it in self._held - claimed if it.url == url and it.batch and it.rows]
+    def unclaimed(self, url: str) -> list[Receipt]:
+        return [it for it in self._held - self._claimed if it.url == url and it.batch and it.rows]
 
     def __str__(self) -> str:
         rows = sum(receipt.count for receipt in self.awaited)

@@ -50,9 +50,9 @@ class BatchLane:
             self._say(f"waiting for {calls} that an earlier run left in a batch")
         await asyncio.gather(*(self._collect(*claim, is_ours=False) for claim in claims.items()))
 
-    async def release_ended(self, claimed: set[Receipt]) -> None:
+    async def release_ended(self) -> None:
         """A batch that nothing waits for counts against the budget only while it runs."""
-        for receipt in self._backlog.unclaimed(self._transport.public_url, claimed):
+        for receipt in self._backlog.unclaimed(self._transport.public_url):
             if await self._courier.has_ended(receipt):
                 self._backlog.release(receipt)
 

@@ -75,7 +75,7 @@ class Courier:
         """For a batch that was sent with no answer. It is ours if its rows are, which shows once it ends."""
         is_overdue = time.time() - receipt.sent > _LISTED_WITHIN + receipt.size / 1e6
         trace = Trace(receipt.token, receipt.upload, receipt.count, receipt.sent)
-        known = strangers | {each.batch for each in self._backlog.receipts}
+        known = strangers | {each.batch for each in self._backlog.receipts if each is not receipt}
         candidates = [it for it in await self._api.candidates(self._link, trace) if it not in known]
         for batch in candidates:
             state = await self._api.state(self._link, batch)
