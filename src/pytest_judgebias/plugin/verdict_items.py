@@ -17,7 +17,7 @@ def log_verdict(
 ) -> None:
     """An xfail mark covers what the data say. It does not cover having no data."""
     passed, xfail = verdict["outcome"] == "pass", setup.judgebias["xfail"]
-    message = plain(f"{verdict['expectation']}: {verdict['outcome']}. {verdict['reason']}")
+    message = plain("{expectation}: {outcome}. {finding} {reason}".format_map(verdict))
     if shortfall and not passed:  # the cause goes first, since a summary shows one line
         log_outcome(config, setup, "failed", "\n".join([*shortfall, message]))
         return

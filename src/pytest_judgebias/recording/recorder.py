@@ -68,6 +68,7 @@ class Recorder:
     def _prepare(self, replay: Replay, trials: Sequence[TrialSpec]) -> list[TrialSpec]:
         """Brings the study's folder up to date, and returns the trials that are still to be paid for."""
         replay.reload()
+        replay.baselines.keep_inherited_moves()
         if self._allowance.rebaseline:
             replay.baselines.move(for_good=True)
             replay.reload()
@@ -86,7 +87,7 @@ class Recorder:
         for judge in dict.fromkeys(trial.judge for trial in trials):
             transport: HttpTransport | FunctionTransport
             if footprint := replay.forms.footprints.get(judge):
-                transport = FunctionTransport(judge, footprint, FileWatcher(replay.forms.root, replay.root))
+                transport = FunctionTransport(judge, footprint, FileWatcher(footprint.folders, replay.root))
             else:
                 transport = HttpTransport(judge)
             size = judge.concurrency or self._allowance.concurrency
@@ -148,7 +149,7 @@ class Recorder:
             await self._stages(replay, needed)
             return
         chosen = set(selected)
-        for _, trials in prefixes(replay):
+        for trials in prefixes(replay):
             await self._stages(replay, lacking(replay, chosen.intersection(trials)))
             # No later look can settle anything while these are missing.
             if lacking(replay, chosen.intersection(trials)) or is_settled(replay, trials):

@@ -11,6 +11,8 @@ import numpy as np
 from .arrays import TINY, Codes, Floats, means
 from .intervals import Bounds, Interval, Linear, NotEstimable, SizeGap
 
+_STILL = 0.01  # of the extent: a smaller difference is no move
+
 
 @dataclass(frozen=True)
 class Units:
@@ -33,7 +35,7 @@ def unit_mean(values: Floats, units: Units, ends: Bounds, alike: bool) -> Linear
     """The mean of the units' means, ignoring NaN.
 
     Values that are mostly `alike` say little about the rare one that is not, so the bounds then allow for
-    one more at either of the `ends` of the possible range.
+    one more toward either of the `ends` of the possible range.
     """
     by_unit = means(values, units.codes, units.size)
     seen = ~np.isnan(by_unit)
@@ -57,7 +59,7 @@ def unit_mean(values: Floats, units: Units, ends: Bounds, alike: bool) -> Linear
         influence=influence,
         weights=seen / count**2,
         extent=extent,
-        reach=(extent[0] * share, extent[1] * share) if alike else (0, 0),
+        reach=_reach((extent[0] * share, extent[1] * share), by_unit[seen]) if alike else (0, 0),
         skew=_clear_skew(influence, count),
     )
 
@@ -69,12 +71,12 @@ def with_influence(estimate: Linear, value: float, influence: Floats) -> Linear:
 
 
 def difference(first: Linear, second: Linear) -> Linear:
-    return _weighted_sum([first, second], [1, -1])
+    return weighted_sum([first, second], [1, -1])
 
 
 def pool(estimates: Sequence[Linear]) -> Linear:
     """The mean of the judges' estimates. It describes these judges, so their differences are not error."""
-    pooled = _weighted_sum(estimates, [1 / len(estimates)] * len(estimates))
+    pooled = weighted_sum(estimates, [1 / len(estimates)] * len(estimates))
     return replace(pooled, fewest=min(pooled.units, sum(each.fewest for each in estimates)))
 
 
@@ -82,7 +84,7 @@ def size_gap(first: Interval, second: Interval) -> SizeGap:
     paired = None
     se = math.hypot(first.se, second.se)
     if isinstance(first, Linear) and isinstance(second, Linear):
-        paired = difference(first, second), _weighted_sum([first, second], [1, 1])
+        paired = difference(first, second), weighted_sum([first, second], [1, 1])
         se = paired[first.value * second.value < 0].se
     return SizeGap(
         value=abs(first.value) - abs(second.value),
@@ -96,7 +98,7 @@ def size_gap(first: Interval, second: Interval) -> SizeGap:
     )
 
 
-def _weighted_sum(terms: Sequence[Linear], factors: Sequence[float]) -> Linear:
+def weighted_sum(terms: Sequence[Linear], factors: Sequence[float]) -> Linear:
     if len(terms) == 1:
         return terms[0]
     influence = np.array(factors) @ np.array([term.influence for term in terms])
@@ -108,10 +110,10 @@ def _weighted_sum(terms: Sequence[Linear], factors: Sequence[float]) -> Linear:
         df = max(round(float(weights.sum() ** 2 / (weights @ weights)), 6) - 1, 1)  # Satterthwaite
         units = int(np.count_nonzero(weights))
         if mostly_equal(influence[weights > 0], TINY / units):
-            reach = extent
+            reach = _reach(extent, influence[weights > 0] * math.sqrt(units * (units - 1)))
     alternative = None
     if any(term.alternative for term in terms):
-        alternative = _weighted_sum([term.alternative or term for term in terms], factors)
+        alternative = weighted_sum([term.alternative or term for term in terms], factors)
     return Linear(
         value=sum(factor * term.value for factor, term in zip(factors, terms, strict=True)),
         se=float(np.linalg.norm(influence)),
@@ -126,6 +128,17 @@ def _weighted_sum(terms: Sequence[Linear], factors: Sequence[float]) -> Linear:
         skew=0 if weights is None else _clear_skew(influence, df + 1),
         alternative=alternative,
     )
+
+
+def _reach(extent: Bounds, values: Floats) -> Bounds:
+    """The more units move, the better they show their spread. So it shrinks, down to one typical move."""
+    moves = np.abs(values - np.partition(values, len(values) // 2)[len(values) // 2])
+    moves = moves[moves > _STILL * max(extent)]
+    if not len(moves):
+        return extent
+    unseen, typical = 1 - 2 * len(moves) / len(values), math.sqrt(moves @ moves / len(moves))
+    below, above = (min(end, max(end * unseen, typical)) for end in extent)
+    return below, above
 
 
 def _clear_skew(influence: Floats, count: float) -> float:
