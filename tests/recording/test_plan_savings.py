@@ -22,7 +22,7 @@ def test_a_design_with_room_to_spare_is_offered_every_way(tmp_path):
     study = study_of(judge, ANSWERS, jb.Labeled(3, baseline=None), expect=[jb.effect("label").within(0.4)])
     found = offers(study, tmp_path)
     assert found.pop("one repetition") == (200, 67)
-    assert found.pop("--judgebias-batch") == (600, 50)
+    assert found.pop("a batch") == (600, 50)
     assert found.pop("weighted=True") == (75, 88)
     assert found.pop("weighted=True, in a batch") == (75, 94)
     [(way, (calls, _))] = found.items()
@@ -39,7 +39,7 @@ def test_a_design_with_room_to_spare_is_offered_every_way(tmp_path):
 )
 def test_no_way_is_offered_that_would_not_reach_the_verdict(judge, tmp_path):
     study = study_of(judge, expect=[jb.effect("label").positive()])
-    assert offers(study, tmp_path) == {"--judgebias-batch": (24, 50)}
+    assert offers(study, tmp_path) == {"a batch": (24, 50)}
 
 
 @pytest.mark.parametrize("pilot_in_batch", [False, True])

@@ -42,7 +42,7 @@ class Savings:
         ways = [way for way in designs if way and self._share(way) <= _WORTHWHILE]
         ways.sort(key=self._share, reverse=True)
         if self._can_batch():
-            alone = Way("--judgebias-batch", self._planned.calls, in_batch=True)
+            alone = Way("a batch", self._planned.calls, in_batch=True)
             both = [Way(f"{way.name}, in a batch", way.calls, in_batch=True) for way in ways[-1:]]
             ways += [alone, *both]
         if not ways:
@@ -81,9 +81,9 @@ class Savings:
         for trial in self._replay.schedule.judgings:
             if trial.judge in needed:
                 needed[trial.judge] += shares.get((trial.stage, trial.judge), 1.0)
-        for trial in self._lacked:
-            if trial.judge in needed and not isinstance(trial, Judging):
-                needed[trial.judge] += 1
+        for maker in self._lacked:
+            if maker.judge in needed and not isinstance(maker, Judging):
+                needed[maker.judge] += 1
         gaining = {it: calls for it, calls in needed.items() if 0 < calls < self._planned.calls[it]}
         which = (
             "" if len(gaining) == len(self._planned.calls) else f" for {listing([it.name for it in gaining])}"
@@ -104,7 +104,7 @@ class Savings:
             yield "Weighting saves up to that, with fewer repetitions or targets. The score must come"
             yield "before any explanation, so give the built-in prompt a jb.Rubric(explanation=None)."
         if any(way.in_batch for way in ways) and not self._planned.in_batch:
-            yield "A batch may take up to a day."
+            yield "A batch (--judgebias-batch) may take up to a day."
 
     def _way(self, name: str, calls: Mapping[Judge, float]) -> Way:
         return Way(name, calls, self._planned.in_batch)
