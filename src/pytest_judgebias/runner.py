@@ -39,12 +39,14 @@ class Conclusion:
         self.lines.append(plain(f"Wrote {folder / ('report.html' if html else 'results.json')}"))
 
 
-def plan(replay: Replay, trials: Sequence[TrialSpec], *, rebaseline: bool = False) -> list[str]:
+def plan(
+    replay: Replay, trials: Sequence[TrialSpec], *, rebaseline: bool = False, batch: bool = False
+) -> list[str]:
     from .report.plan_text import plan_lines
 
     if rebaseline:
         replay.baselines.move(for_good=False)
-    return plan_lines(replay, trials)
+    return plan_lines(replay, trials, batch=batch)
 
 
 def record(selected: Mapping[Replay, Sequence[TrialSpec]], allowance: Allowance, say: Say) -> None:

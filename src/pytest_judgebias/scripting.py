@@ -98,10 +98,10 @@ def run(
     return StudyResults(conclusion)
 
 
-def plan(study: Study, *, cassettes: PathLike | None = None) -> str:
+def plan(study: Study, *, batch: bool = False, cassettes: PathLike | None = None) -> str:
     """The requests, the cost still to pay and the power of a study, as text. It calls nothing."""
     replay = _open(study, cassettes)
-    return _for_scripts("\n".join(runner.plan(replay, replay.schedule.trials)))
+    return _for_scripts("\n".join(runner.plan(replay, replay.schedule.trials, batch=batch)))
 
 
 def analyze(

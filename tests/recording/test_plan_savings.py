@@ -4,8 +4,6 @@ import pytest
 from support.asking import study_of
 
 import pytest_judgebias as jb
-from pytest_judgebias.replay.replay import Replay
-from pytest_judgebias.report.plan_text import plan_lines
 
 ANSWERS = [f"Answer {n} of quality {2 + n % 5}." for n in range(100)]
 ROW = re.compile(r"^(\S.*?)  +([\d,]+) +\$([\d.]+) +\$[\d.]+ \((\d+)%\)$", re.MULTILINE)
@@ -46,11 +44,8 @@ def test_no_way_is_offered_that_would_not_reach_the_verdict(judge, tmp_path):
 def test_a_pilot_prices_live_calls_and_batches_however_it_was_recorded(server, tmp_path, pilot_in_batch):
     study = study_of(server.judge(price=(1000, 2000)))
     jb.run(study, record=True, cassettes=tmp_path, pilot=4, batch=pilot_in_batch)
-    replay = Replay(study, tmp_path)
     for batch, cost in ((False, "$4.00"), (True, "$2.00")):
-        assert f"{cost} (measured on 4 trials)" in "\n".join(
-            plan_lines(replay, replay.schedule.trials, batch=batch)
-        )
+        assert f"{cost} (measured on 4 trials)" in jb.plan(study, batch=batch, cassettes=tmp_path)
 
 
 def test_the_plan_counts_a_long_shared_prompt_at_the_price_of_the_cache(tmp_path):

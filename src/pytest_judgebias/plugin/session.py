@@ -56,7 +56,7 @@ class Session:
         if settings.plan:
             for replay, chosen in _selected(session).items():
                 self._summary.sections[replay.study.name] += plan(
-                    replay, chosen, rebaseline=settings.rebaseline
+                    replay, chosen, rebaseline=settings.rebaseline, batch=settings.batch
                 )
             for study in self.collector.studies.values():
                 if study.absent:
