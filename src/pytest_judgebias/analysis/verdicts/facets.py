@@ -21,7 +21,7 @@ from .guards import measure, parts
 from .phrases import position, signed
 
 _FEWEST_TO_LEAN = 3
-_FAR = 2  # margins: a group that seems so far out is worth waiting for, however unsure
+_FAR = 2  # margins: a group that seems so far out is worth waiting for, however unsure that is
 _MINOR = 0.25  # of the error rate, for suspecting single judges and dimensions
 
 
@@ -112,7 +112,13 @@ class Facets:
         """Whether more targets might well show a bias in a group, however small the group is yet."""
         groups = [each for each in self._all if each.kind == "group" and each.units >= _FEWEST_TO_LEAN]
         alpha, far = self._claim.alpha / max(len(groups), 1), _FAR * self._claim.margin
-        return any(each.side and (abs(each.estimate.value) > far or each.is_real(alpha)) for each in groups)
+        # A ceiling leaves few weak targets, and they are where a bias is likeliest to hide.
+        likeliest = (self._effect, WEAKER)
+        return any(
+            (each.effect, each.group) == likeliest or abs(each.estimate.value) > far or each.is_real(alpha)
+            for each in groups
+            if each.side
+        )
 
     def _of(self, expectation: Expectation) -> Iterator[Facet]:
         effect = expectation.effect
