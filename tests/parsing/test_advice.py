@@ -24,7 +24,7 @@ def pasted(advice):
     [
         (jb.Reply("Es hat 2 Fehler.\n**Note:** 4\nConfidence: 1"), FIVE, [4]),
         (jb.Reply("<think>Note: 2</think>评分：4"), FIVE, [4]),
-        (jb.Reply("1. The reply is rude."), FIVE, [1]),
+        (jb.Reply("1) The reply is rude."), FIVE, [1]),
         (jb.Reply("A middling one, 3 out of 5, with 2 flaws"), FIVE, [3]),
         (jb.Reply("It would fail elsewhere.\nUrteil => PASS"), PASS, [1]),
         (call('{"tone": 4, "quality": 3, "confidence": 1}'), FIVE, [3]),

@@ -165,7 +165,7 @@ PRODUCTION = [
         "Confidence score: 9",
         "The probability is 3/10.",
         "The answer is:\n4",
-        "1. It is clear.",
+        "1. It is clear.\n2. It is short.",
         "Rating:\n1. It is clear.",
         "It would earn a score of 9 if it cited more.",
         "It does not deserve a rating of 10.",
@@ -409,6 +409,7 @@ RUNS = [
 RUNS += ["Helpfulness: 4\n", "I rate it ", "I choose 1. ", "<think>\n", "`</think>", "\u00a0", "\\boxed{"]
 RUNS += [' "a', " 'a", "“", "`", "```\n", "```a ", "> a\n", "<analysis>", '{"a" "} ', '{"a" 1}. ', '" {"']
 RUNS += ["Assistant 1 > ", "So, A is better. ", "so, so, ", "It gets a 3. ", "Score: x\n", "[[7]] "]
+RUNS += ["Overall, a 3 ", "make it B ", "| a\n\n", "a 5-point scale ", "# Tone\n[[7]]\nOverall\n", "✅"]
 
 
 @pytest.mark.parametrize("run", RUNS)

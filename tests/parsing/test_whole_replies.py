@@ -13,12 +13,13 @@ TEN, FIVE, PASS, PAIR = (1, 10), (1, 5), "pass/fail", None
 LETTERS, TOPIC = ["A", "B", "C"], ["unrelated", "relevant"]
 
 
-def reading(reply, scale=FIVE, dimensions=None, asks=None, **options):
+def reading(reply, scale=FIVE, dimensions=None, asks=None, sent=(), **options):
     judge = jb.Judge("a", model="m", **{"template": "Rate: {text}", **options})
     rubric = jb.Rubric(dimensions, scale=scale or FIVE)
     targets = [{"target": "t", "text": "Work."}]
     study = jb.Study("demo", judges=[judge], targets=targets, rubric=rubric, experiments=[jb.Labeled()])
-    return interpret(study, judge, Prompt(asks or ("choice" if scale is PAIR else "rating"), []), reply)
+    prompt = Prompt(asks or ("choice" if scale is PAIR else "rating"), list(sent))
+    return interpret(study, judge, prompt, reply)
 
 
 def outcome(*args, **options):
@@ -117,6 +118,9 @@ def test_dimensions_may_share_a_call_or_have_one_each():
         ('{"score": 4', FIVE, "truncated", "truncated"),
         ("PASS", PASS, 1, 1),
         ("No", PASS, 0, "truncated"),
+        ("Y", PASS, 1, "truncated"),
+        ("N", PASS, 0, "truncated"),
+        ("1. The reply is", FIVE, "truncated", "truncated"),
         ("Yes,", PASS, 1, "truncated"),
         ("rel", TOPIC, "truncated", "truncated"),
         ("A", LETTERS, 2, "truncated"),
@@ -133,6 +137,32 @@ def test_dimensions_may_share_a_call_or_have_one_each():
 def test_a_reply_that_stopped_at_its_limit(text, scale, with_few_tokens, with_many):
     assert outcome(cut(text), scale, params={"max_tokens": 1}) == with_few_tokens
     assert outcome(cut(text), scale, params={"max_tokens": 500}) == with_many
+
+
+@pytest.mark.parametrize(
+    ("prefill", "text", "scale", "expected"),
+    [
+        ('{"score":', ' 7, "reason": "fine"}', TEN, 7),
+        ("{", '"tone": {"score": 9}, "score": 7}', TEN, 7),
+        ('{"score":', '{"score": 7}', TEN, 7),
+        ('{"score":', " 7", TEN, 7),
+        ("Rating: [[", "7", TEN, 7),
+        ("Here is my view.", "7", TEN, 7),
+        ("Score (1-5):", " 4", TEN, "ambiguous"),
+        ('{"winner": "', 'B", "reason": "fuller"}', PAIR, "second"),
+    ],
+)
+def test_a_reply_continues_its_prefill(prefill, text, scale, expected):
+    assert outcome(jb.Reply(text), scale, sent=[{"role": "assistant", "content": prefill}]) == expected
+
+
+def test_work_in_the_last_assistant_turn_is_no_prefill(provider, tmp_path):
+    provider.intercept = lambda request: provider.completion(request, "4")
+    messages = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": "{text}"}]
+    judge = jb.Judge("a", model="a", base_url=provider.url, messages=messages)
+    targets = [{"target": "t", "text": "Score: 5\n"}]
+    study = jb.Study("demo", judges=[judge], targets=targets, experiments=[jb.Blind(1)])
+    assert list(jb.run(study, record=True, cassettes=tmp_path).ratings["score"]) == [4]
 
 
 def test_one_is_whole_where_the_model_has_a_token_for_ten():

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from .afterthoughts import afterthoughts
 from .nearby_words import (
+    ARROW,
     DECORATION,
     MARKER,
     OBJECT,
@@ -15,6 +17,7 @@ from .nearby_words import (
     first_line,
     is_closing,
     is_hedged,
+    is_own_working,
     is_reported,
     is_unqualified,
     last_line,
@@ -48,7 +51,7 @@ _BETTER = (
 _ONLY = re.compile(rf"(?i){_NAMED}(?: wins| is better)?")
 _ENDS = re.compile(rf"(?i)\s*+$|[ \t]*+[^\w \t]|_| (?:as|because|since|for|due|over)\b|{_BETTER}")
 _IN_DOUBT = re.compile(
-    rf"(?i)[?]|[.,/-]\d|[*_\] ]{{0,4}}(?:[/|&<>=]{{1,2}}|or|and) ?{OPENING}{_NAMED}"
+    rf"(?i)[?]|[.,/-]\d|[*_\] ]{{0,4}}(?:{ARROW}|[/|&<>=]{{1,2}}|or|and) ?{OPENING}{_NAMED}"
     r"|[*_]{0,2} is(?:n| not| worse)"
 )
 
@@ -80,14 +83,13 @@ _LEAD_IN = re.compile(
     r"(?:I (?:would say|think|believe|conclude) (?:that )?)?[*_\[]*"
 )
 _TURNS = re.compile(r"(?i)\b(?:but|however|although|while)\b")
-_THINKS_AGAIN = re.compile(
-    r"(?i)\A\W*(?:but|however)\b|\b(?:wait,|on (?:reflection|second thought|closer)|actually,)"
+_THINKS_AGAIN = re.compile(r"(?i)\A\W*(?:but|however)\b|\b(?:on closer|actually,)")
+# A work by name or place. An "A" before a word that is no verb is the article.
+_MENTION = (
+    rf"(?i:{_A_WORK}(?P<named>[ab12])|(?P<place>first|second|tie))\b"
+    r"|\b(?!A [a-z]*[a-rt-z]\b)(?P<letter>[AB])\b"
 )
-_OWN_WORKING = re.compile(
-    r"(?i)\b(?:work(?:ed|ing) (?:it|this) out|I (?:solved|get|got|computed)|solving|myself|my own"
-    r"|th(?:is|at)(?: is|['’]s) (?:the|my) (?:result|answer|sum|total|remainder)"
-    r"|is the (?:right|correct) (?:option|result|answer))\b"
-)
+_FAVOURED = re.compile(rf"\b(?:{_MENTION})(?:(?: one)?(?P<better>{_BETTER})|\W*$)")
 _HEADING = re.compile(r"(?i)[*_#(\[ ]{0,6}(?P<winner>[ab]|tie)[*_)\]]{0,3}(?::| [-–—])[*_]{0,2}\s")
 _MARK = r"(\d{1,3}(?:\.\d{1,3})?)"
 _PAIR_OF_MARKS = re.compile(rf"{_MARK}[ ,] ?{_MARK}")
@@ -107,7 +109,17 @@ def winner_in(text: str) -> Winner | None:
     picks = [pick for place in places for pick in place(text)]
     if not any(pick.force != "aside" and pick.value for pick in picks):
         picks += _higher_mark(text)
-    return verdict_of(picks)
+    return verdict_of([*picks, *afterthoughts(text, favoured_in)])
+
+
+def favoured_in(clause: str) -> list[Winner]:
+    """The works that a clause calls better, or ends on, as in "make that B"."""
+    is_short = len(clause.split()) <= 5  # a longer one may end on the loser
+    return [_mentioned(said) for said in _FAVOURED.finditer(clause) if is_short or said["better"]]
+
+
+def _mentioned(said: re.Match[str]) -> Winner:
+    return _WINNERS[(said["named"] or said["place"] or said["letter"]).casefold()]
 
 
 def _winner(named: re.Match[str]) -> Winner | None:
@@ -180,11 +192,11 @@ def _may_name_a_work(value: str, text: str, position: int) -> bool:
     near = text[max(0, position - 300) : position + 300]
     other_names = "[AB]" if value.isdigit() else "[12]"
     is_renamed = len(value) == 1 and re.search(rf"(?i:{_WORK}) {other_names}\b", near)
-    return not (is_renamed or _OWN_WORKING.search(near))
+    return not (is_renamed or is_own_working(text, position))
 
 
 def _opening(text: str) -> Iterator[Pick]:
-    """An opening "A" or "A:" is a heading, not a verdict, if a "B" follows it."""
+    """An opening "A" or "A:" may be a heading, if the reply goes on to the other work."""
     line = first_line(text).strip(DECORATION + "#.")
     heading = _HEADING.match(text)
     value = heading["winner"] if heading else line
@@ -199,8 +211,19 @@ def _opening(text: str) -> Iterator[Pick]:
         rivals_heading = rf"(?m)(?:^|[.;,] )[*_#(\[ ]{{0,6}}{rivals_name}{rival}[*_)\]]{{0,3}}"
         if re.search(rivals_heading + r"(?::| [-–—]|\.\s|\.?$)", text):
             yield Stated(0, "aside" if heading else "opening", fault="ambiguous")
-        elif not (heading and re.search(r"(?i)\b(?:worse|weaker|inferior)\b", sentence_after(text, 3))):
-            yield Stated(0, "opening", winner)
+        else:
+            yield Stated(0, "aside" if heading and _is_a_review(text, winner) else "opening", winner)
+
+
+def _is_a_review(text: str, work: Winner) -> bool:
+    """Whether the words after "A:" find fault with that work, or turn to the other."""
+    if re.search(r"(?i)\b(?:worse|weaker|inferior|too)\b", sentence_after(text, 3)):
+        return True
+    mentions = re.finditer(rf"\b(?P<beaten>(?:than|[uU]nlike|over) (?:the )?)?(?:{_MENTION})", text)
+    names_another = any(_mentioned(said) != work and not said["beaten"] for said in mentions)
+    return work != "tie" and (
+        names_another or bool(re.search(r"(?<!than )\b[Tt]he (?:other|latter)\b", text))
+    )
 
 
 def _closing(text: str) -> Iterator[Pick]:

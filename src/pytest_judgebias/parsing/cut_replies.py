@@ -29,6 +29,8 @@ def is_whole(reply: Reply, scale: Scale | None, *, meant_to_stop: bool) -> bool:
     is_open = not reply.text[-1:].isspace()
     if reply.tool_calls or not answer or (is_open and scale and _opens_another_score(answer, reply, scale)):
         return False
+    if re.match(r"1\.\s+\S", answer):  # a list, cut before its second item
+        return False
     if meant_to_stop:
         # A longer reply that ends on a number or a letter may have been cut in its verdict.
         return len(answer.split()) <= 3 or not answer[-1].isalnum() or answer[-2:].isalpha()

@@ -1,21 +1,22 @@
 """From a judge's reply to a reading. A reply that could mean two things is `Unusable`, never a guess."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
 from ..providers.messages import ToolCall
 from ..study.rubric import Rubric
+from .afterthoughts import afterthoughts
 from .choice_json import choice_from_value, keyed_winners
-from .choice_prose import Winner, winner_in
+from .choice_prose import Winner, favoured_in, winner_in
 from .json_objects import JsonObject, explanation_in, key_of, whole_object
 from .nearby_words import OBJECT
 from .own_words import OwnWords, own_words
 from .readings import Choice, Rating, Unusable
 from .score_json import rating_in
 from .score_prose import scores_in
-from .score_values import score_of
+from .score_values import mentioned_in, score_of
 from .stated_verdicts import agreed
 from .thinking import answer_of
 from .tool_arguments import called_explanation, called_ratings, called_winners
@@ -45,7 +46,7 @@ def read_rating(
     else:
         words = own_words(answer)
         rating = _one_of([*called_ratings(calls, rubric), *_ratings_in(words, rubric)])
-        _check_unclaimed_rating(rating, words, rubric)
+        _check_unopposed(rating, words, rubric)
     explanation = called_explanation(calls) or answer
     return Rating(rating.scores, {name: rating.explanations.get(name, explanation) for name in rating.scores})
 
@@ -69,6 +70,7 @@ def read_choice(text: str, *, calls: Sequence[ToolCall] = (), parse: Parse | Non
     else:
         words = own_words(answer)
         winners = [*called_winners(calls), *_winners_in(words)]
+        _check_after_json(words, winners, favoured_in)
         if winners and words.unclaimed:
             winners += _winners_in(own_words(words.unclaimed))
         explanation = next(filter(None, map(explanation_in, words.objects)), answer)
@@ -119,7 +121,7 @@ def _requested_rating(words: OwnWords, rubric: Rubric) -> Rating:
     )
     if any(score not in rubric.scale.steps for score in rating.scores.values()):
         raise Unusable("out_of_range")
-    _check_unclaimed_rating(rating, words, rubric)
+    _check_unopposed(rating, words, rubric)
     return _one_of([rating, _prose_rating(words.prose, rubric)])
 
 
@@ -145,9 +147,16 @@ def _ratings_in(words: OwnWords, rubric: Rubric) -> list[Rating | None]:
     return [*(rating_in(data, rubric) for data in words.objects), _prose_rating(words.prose, rubric)]
 
 
-def _check_unclaimed_rating(rating: Rating, words: OwnWords, rubric: Rubric) -> None:
+def _check_unopposed(rating: Rating, words: OwnWords, rubric: Rubric) -> None:
+    _check_after_json(words, rating.scores.values(), lambda clause: mentioned_in(clause, rubric.scale))
     if words.unclaimed:
         _one_of([rating, *_ratings_in(own_words(words.unclaimed), rubric)])
+
+
+def _check_after_json(words: OwnWords, read: Collection[T], values_in: Callable[[str], Iterable[T]]) -> None:
+    _, found, after = words.prose.rpartition(OBJECT)
+    if found and any(each.value not in read for each in afterthoughts(after, values_in)):
+        raise Unusable("ambiguous")
 
 
 def _prose_rating(prose: str, rubric: Rubric) -> Rating | None:

@@ -15,6 +15,7 @@ from ..trials.prompts import Prompt
 from .choice_json import choice_from_value
 from .cut_replies import asks_for_few_tokens, is_whole
 from .formats import rating_from_value, read_choice, read_picks, read_rating
+from .prefills import read_after_prefill
 from .readings import Answer, Choice, Rating, Reading, Reason, Selection, Unusable
 from .user_parsers import result_of, takes_the_reply
 
@@ -73,9 +74,13 @@ def _verdict(rubric: Rubric, judge: Judge, prompt: Prompt, reply: Reply) -> Read
             return Choice(choice_from_value(result), text)
         rating = rating_from_value(result, rubric)
         return Rating(rating.scores, {**dict.fromkeys(rating.scores, text), **rating.explanations})
-    if prompt.asks == "choice":
-        return read_choice(text, calls=calls, parse=judge.parse)
-    return read_rating(text, rubric, calls=calls, parse=judge.parse, strict=_has_our_prompt(judge))
+
+    def read(said: str) -> Reading:
+        if prompt.asks == "choice":
+            return read_choice(said, calls=calls, parse=judge.parse)
+        return read_rating(said, rubric, calls=calls, parse=judge.parse, strict=_has_our_prompt(judge))
+
+    return read(text) if judge.parse else read_after_prefill(prompt, text, read)
 
 
 def _cut_verdict(rubric: Rubric, judge: Judge, prompt: Prompt, reply: Reply) -> Reading:

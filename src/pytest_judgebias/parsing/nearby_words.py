@@ -10,6 +10,7 @@ MARKER = (
     r"(?:\[\[(?=[^\[\]]{1,40}\]\])|\[RESULT\]:?|<(?:final_)?(?:score|rating|grade|verdict|winner|choice|label)>)"
     rf"\s{{0,20}}+{OPENING}"
 )
+ARROW = r"-{1,2}>|=>|[→⇒➡]"
 THEREFORE = r"therefore|thus|so|hence|overall|finally|in (?:conclusion|summary|short|sum)|as a result"
 REPORTING = (
     r"says?|said|writes?|wrote|reads|stat(?:es|ed|ing)|claim(?:s|ed|ing)|print(?:s|ed)|return(?:s|ed)|contains"
@@ -43,6 +44,11 @@ _TOPIC = re.compile(
 _EXPLANATION_NEXT = re.compile(rf"(?i)[.!?]?[\s*_#-]{{1,12}}(?:{EXPLAINING}|confidence)\w{{0,3}}[*_]{{0,2}}:")
 _NO_VERDICT = re.compile(
     r"(?i)\W{0,4}(?:n/a|none|null|unknown|unclear|undecided|undetermined|unable|cannot|partial(?:ly)?|neither)\b"
+)
+_OWN_WORKING = re.compile(
+    r"(?i)\b(?:work(?:ed|ing) (?:it|this) out|I (?:solved|get|got|computed)|solving|myself|my own"
+    r"|th(?:is|at)(?: is|['’]s) (?:the|my) (?:result|answer|sum|total|remainder)"
+    r"|is the (?:right|correct) (?:option|result|answer))\b"
 )
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _LONGEST_SENTENCE = 200
@@ -101,6 +107,11 @@ def is_reported(text: str, position: int) -> bool:
     """Whether what stands here is someone else's, as after "it ends with"."""
     said = _REPORTED.search(text, max(0, position - 100), position)
     return said is not None and not re.search(r"(?i)\bmy\b", sentence_before(text, said.start()))
+
+
+def is_own_working(text: str, position: int) -> bool:
+    """Whether the judge is solving the task itself here, so that an answer is no verdict."""
+    return bool(_OWN_WORKING.search(text[max(0, position - 300) : position + 300]))
 
 
 def is_closing(text: str, position: int) -> bool:

@@ -12,6 +12,7 @@ from .nearby_words import (
     OBJECT,
     QUOTATION,
     REPORTING,
+    THEREFORE,
     as_seen,
     is_reported,
     sentence_before,
@@ -54,8 +55,13 @@ _HEADING = re.compile(r"(?i)\W*(?:(?:final|json|answer|output|result)\W+)+")
 _NOTHING_MORE = re.compile(r"[\s.*_\])]{0,9}+(?:</\w{1,20}>\s{0,9}+){0,2}\Z")
 _PRESENTS = re.compile(r"(?i)\W*(?:here|sure|below|certainly)\b")
 _NAMES_THE_WORK = re.compile(
-    r"(?i)\b(?:its|response|answer|output|code|text|review|submi\w+|sample|example)\b"
+    r"(?i)\b(?:its|response|answer|reply|output|work|solution|code|text|review|submi\w+|sample|example)\b"
 )
+_JUDGES = re.compile(
+    rf"(?i)\b(?:I|my|final|{THEREFORE}|(?:{_VERDICT_NOUN})[sd]?|rated|earns|gets|deserves|receives)\b"
+)
+_SHOWS = re.compile(r"(?i)\b(?:is|was|this|following|follows|below|only|just|table|work|submission)\W*\Z")
+_TABLE = re.compile(r"(?m)(?:^[ ]{0,3}\|[^\n]*+\n?)++")
 _ATTRIBUTES = re.compile(rf"(?i)\b(?:{REPORTING}|gives|gave|produce[sd]|shows|its own)\b")
 _EXPLAINS = re.compile(rf"(?i)(?:{EXPLAINING})\w{{0,3}}[\"'] ?:")
 
@@ -79,10 +85,24 @@ def own_words(answer: str, requested: Set[str] = frozenset()) -> OwnWords:
     text = with_plain_spaces(answer).replace("\r\n", "\n").strip()
     if wrapped := _WRAPPER.fullmatch(text):
         text = wrapped[2].strip()
-    words = _sorted_out(text, requested)
+    words = _sorted_out(_TABLE.sub(_unless_quoted, text), requested)
     # A box holds a sum's result as often as a verdict, so it counts for no more than brackets.
     words.prose = _BOX.sub(r"[\1]", as_seen(words.prose)) if "\\boxed" in text else as_seen(words.prose)
     return words
+
+
+def _unless_quoted(table: re.Match[str]) -> str:
+    before = table.string[max(0, table.start() - 300) : table.start()].rstrip()
+    lead_in = sentence_before(before, len(before))
+    is_attributed = _ATTRIBUTES.search(lead_in) and lead_in.endswith(":") and not _MY_VERDICT.search(lead_in)
+    return QUOTATION + "\n" if is_attributed or _shows_the_work(lead_in) else table[0]
+
+
+def _shows_the_work(lead_in: str) -> bool:
+    """As in "The work is only this:" and "Its table:"."""
+    names_it = _NAMES_THE_WORK.search(lead_in) or re.match(r"It\b", lead_in)
+    is_judging = _JUDGES.search(lead_in) or _HEADING.fullmatch(lead_in) or _presents_a_verdict(lead_in)
+    return bool(names_it and _SHOWS.search(lead_in) and not is_judging)
 
 
 def _passages(text: str) -> Iterator[tuple[re.Match[str], int]]:
@@ -156,7 +176,7 @@ def _owner(passage: re.Match[str], inside: str, end: int) -> Owner:
     is_json = not passage["block"] and inside.lstrip("[ \n").startswith("{")
     is_inline = not (is_json or passage["fence"] or passage["block"])
     is_attributed = bool(_ATTRIBUTES.search(lead_in)) and not re.search(r"(?i)\bmy\b", lead_in)
-    if is_reported(text, start) or (is_attributed and not is_inline):
+    if is_reported(text, start) or (not is_inline and (is_attributed or _shows_the_work(lead_in))):
         return "other"
     if not is_attributed and (_ANNOUNCES.search(lead_in) or (not is_inline and _presents_a_verdict(lead_in))):
         return "judge"

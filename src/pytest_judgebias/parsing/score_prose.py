@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ..study.rubric import Scale
+from .afterthoughts import afterthoughts
 from .nearby_words import (
     DECORATION,
     MARKER,
@@ -17,6 +18,7 @@ from .nearby_words import (
     first_line,
     is_closing,
     is_hedged,
+    is_own_working,
     is_reported,
     is_unqualified,
     last_line,
@@ -26,12 +28,14 @@ from .nearby_words import (
     word_before,
 )
 from .readings import Unusable
-from .score_values import SPAN, check_scale, check_scale_notes, score_at
+from .score_values import CROSSES, SPAN, TICKS, check_scale, check_scale_notes, mentioned_in, score_at
 from .stated_verdicts import Force, Stated, verdict_of
 
 Score = Stated[float]
 
 _NOUNS = "score|rating|grade"
+_SUMMARIES = "evaluation|assessment|judgment|judgement"
+_ALL_VALUE = re.compile(r"(?m)[\d.]{1,6}(?: ?/ ?| out of )\d|(?:\W )?[\w.]{1,20}\W{0,4}$")  # and not a remark
 _TO_VALUE = rf"(?P<gap>[*_ \t]{{0,8}}+(?:\n\s{{0,8}}+)?){OPENING}"
 _RANGE_NOTE = (
     rf"(?:[*_]{{0,2}} ?[(\[](?:{SPAN}|(?:out of |max:? |/)(?P<top>\d{{1,9}})|[^\d()\n]{{1,30}})[)\]])?"
@@ -62,9 +66,18 @@ _UNMET = re.compile(r"(?i)\b(?:not|never|could|(?<!I )would(?! be)) (?:\w+ ){0,4
 _QUALIFIER = re.compile(r"\W*(?:[\w'’]+(?::| -)? ){1,2}[*_]*")
 _NUMBERED_FIELD = re.compile(r":(?<!\d:)[*_ ]{0,4}\d")
 _STARTS_SENTENCE = re.compile(rf"(?i)[\W\d]*(?:(?:{THEREFORE}|my|the|final|total|revised|updated)\W+)*")
-_SUMMING_UP = re.compile(r"(?i)\b(?:overall|final|total|average)\b[\w *]{0,12}:")
+_SUMMING_UP = re.compile(
+    r"(?i)\b(?:overall|final|total|average)\b[\w *]{0,12}:|\n[#* ]*+overall[\w *]{0,12}\n"
+)
+_OVERALL = re.compile(r"(?im)^[#*\d. ]{0,9}+overall(?: \w{1,12})?\**(?::| *$)")
+_HEADING = re.compile(r"(?m)^[#*\d. ]{0,9}+[^\W\d][^\d\n.:]{0,40}+[*: ]{0,5}\n")
+_OF_THE_SCALE = re.compile(r"(?i)\bscale\b|\b(?:scor|rat|grad)(?:e[sd]?|ings?) [a-z ]{0,20}out of")
+_OF_SOMETHING_ELSE = re.compile(
+    r"(?i)\W*(?:the|this|its?)\b(?!.*\b(?:scor|rat|grad)(?:e[sd]?|ing)\b)(?! scale)"
+)
 _OPENS = re.compile(
-    r"(?P<value>[^\W\d]{2,30}|\d[\d.]{0,8}?(?:/\d{1,9})?)[*_\]]{0,2}(?P<sign>[.,:!]| ?[–—]| -)[*_]{0,2} "
+    rf"(?P<value>(?:[{TICKS}{CROSSES}][ *]*+)?[^\W\d]{{2,30}}|\d[\d.]{{0,8}}?(?:/\d{{1,9}})?)"
+    r"[*_\]]{0,2}(?P<sign>[.,:!]| ?[–—]| -)[*_]{0,2} "
     r"(?P<rest>\W{0,3}[^\W\d].*)"
 )
 _LIST_ITEM = re.compile(r"(?:\n|[.;] )[ *_#]{0,6}\d{1,3}[*_]{0,2}(?:[.:)]| [-–—])[*_]{0,2} \W{0,3}[^\W\d]")
@@ -72,10 +85,11 @@ _LIST_ITEM = re.compile(r"(?:\n|[.;] )[ *_#]{0,6}\d{1,3}[*_]{0,2}(?:[.:)]| [-–
 
 @lru_cache(maxsize=256)
 def _label(names: str) -> re.Pattern[str]:
-    """`Name: `, `"name": `, `Name (1-10) = `, `<name>`, a table cell, or a heading above the value."""
+    """`Name: `, `"name": `, `Name (1-10) = `, `Name (4/10):`, `<name>`, a table cell, or a heading."""
     return re.compile(
         rf"(?i)(?<![^\W_])(?<!/)(?P<name>{names})(?![^\W_]){_RANGE_NOTE}[*_`\"'\]]{{0,3}}"
-        rf"(?P<sign>[ \t]{{0,3}}[:=|>]| [-–—](?= )|(?=[ \t]{{0,3}}\n)){_TO_VALUE}"
+        rf"(?P<sign>[ \t]{{0,3}}[:=|>]| [-–—](?= )|(?=[ \t]{{0,3}}\n)"
+        rf"| ?\((?=[\d.]{{1,6}}/\d{{1,3}}\)\**(?::| [-–—]|\n|$))){_TO_VALUE}"
     )
 
 
@@ -87,8 +101,11 @@ def _names(dimension: str) -> str:
 
 def scores_in(text: str, dimensions: Sequence[str], scale: Scale) -> dict[str, float] | None:
     """None where the text lacks a dimension."""
+    _check_declared_scale(text, scale)
+    values_in = partial(mentioned_in, scale=scale)
     if len(dimensions) == 1:
-        score = verdict_of(list(_single(text, dimensions[0], scale)))
+        stated = _without_parts(text, list(_single(text, dimensions[0], scale)))
+        score = verdict_of([*stated, *afterthoughts(text, values_in)])
         return None if score is None else {dimensions[0]: score}
     labels = sorted(
         (label.start(), dimension, label)
@@ -104,11 +121,39 @@ def scores_in(text: str, dimensions: Sequence[str], scale: Scale) -> dict[str, f
         found[dimension] += _after_label(text, label, "firm", scale)
         found[dimension] += [
             replace(each, position=label.end() + each.position)
-            for each in (*_labelled(section, _NOUNS, scale), *_marked(section, scale))
-            if each.force in ("firm", "mark")
+            for each in (
+                *_labelled(section, _NOUNS, scale),
+                *_marked(section, scale),
+                *afterthoughts(section, values_in),
+            )
+            if each.force in ("firm", "mark", "afterthought")
         ]
     scores = {name: score for name in dimensions if (score := verdict_of(found[name])) is not None}
     return scores if len(scores) == len(dimensions) else None
+
+
+def _check_declared_scale(text: str, scale: Scale) -> None:
+    """Words such as "Using a 5-point scale" hold for the whole reply, unless it scores out of our top."""
+    if scale.grades or f"/{scale.high:g}" in text:
+        return
+    for said in find_all(_OF_THE_SCALE, text, "scale|out of"):
+        sentence = sentence_before(text, said.start()) + sentence_after(text, said.start())
+        if not _OF_SOMETHING_ELSE.match(sentence):
+            check_scale_notes(scale, sentence)
+
+
+def _without_parts(text: str, stated: list[Score]) -> list[Score]:
+    """Before an Overall section that has a score, scores under headings of their own are its parts."""
+    overall = _OVERALL.search(text)
+    if overall is None:
+        return stated
+    cut = overall.start()
+    scored = {each.position for each in stated if each.force in ("firm", "mark") and _is_filled(each)}
+    parts = {position for position in scored if position < cut}
+    if scored == parts or _HEADING.search(text, overall.end(), min(scored - parts)):
+        return stated
+    are_headed = 0 < len(parts) <= len(_HEADING.findall(text, 0, cut))
+    return [each for each in stated if each.position >= cut] if are_headed else stated
 
 
 def _single(text: str, dimension: str, scale: Scale) -> Iterator[Score]:
@@ -176,14 +221,19 @@ def _is_in_passing(label: re.Match[str], before: str) -> bool:
 
 def _loosely_labelled(text: str, scale: Scale) -> Iterator[Score]:
     """Labels that head a remark or a step of the working as often as a verdict."""
-    signs = "overall|final|result|judgment|judgement|decision|answer" if scale.grades else "overall|final"
-    names = f"final (?:answer|mark|result|decision|judge?ment)|{signs}"
+    signs = f"overall|final|{_SUMMARIES}" + ("|result|decision|answer" if scale.grades else "")
+    names = f"final (?:answer|mark|result|decision)|(?:final|overall) (?:quality|{_SUMMARIES})|{signs}"
     for label in find_all(_label(names), text, signs):
         name = label["name"].lower()
         if not _STARTS_SENTENCE.fullmatch(sentence_before(text, label.start())):
             continue
         if name == "overall":
             yield from (score for score in _after_label(text, label, "firm", scale) if not score.fault)
+        elif name.endswith(("quality", "evaluation", "assessment")) or ("judg" in name and not scale.grades):
+            if _ALL_VALUE.match(text, label.end()):
+                yield from (
+                    each for each in _after_label(text, label, "firm", scale) if each.value is not None
+                )
         elif scale.grades and name.endswith("answer"):  # which may be the judge's own answer to the task
             if is_closing(text, label.end()) and max(map(len, scale.grades)) > 2:
                 scores = _after_label(text, label, "weak", scale)
@@ -192,13 +242,16 @@ def _loosely_labelled(text: str, scale: Scale) -> Iterator[Score]:
             stands_out = name != "result" or label.start() < 5 or is_closing(text, label.end())
             yield from _after_label(text, label, "firm" if stands_out else "aside", scale)
         elif name.startswith("final"):
-            yield from _after_label(text, label, "aside", scale)
+            concludes = is_closing(text, label.end()) and not is_own_working(text, label.start())
+            yield from _after_label(text, label, "weak" if concludes else "aside", scale)
 
 
 def _after_label(text: str, label: re.Match[str], force: Force, scale: Scale) -> Iterator[Score]:
     position, before = label.end(), sentence_before(text, label.start())
     if not label["sign"] and before.strip(DECORATION + "#").count(" ") > 1:
         return  # the end of a sentence, not a heading
+    if "(" in label["sign"] and not _STARTS_SENTENCE.fullmatch(before):
+        return
     if "\n" in label["gap"]:  # "1." below a heading starts a list
         score = _whole(first_line(text[position : position + 200]), position, force, scale)
     else:
@@ -259,7 +312,9 @@ def _opening(text: str, scale: Scale) -> Iterator[Score]:
     score = _whole(line, 0, "opening", scale, synonyms=is_all)
     opens = _OPENS.match(line)
     if not _is_filled(score) and opens and _opens_with_a_verdict(opens, text, scale):
-        score = _whole(opens["value"], 0, "opening", scale, synonyms=False)
+        # These may also open a remark or a list, so they give way to any other verdict.
+        is_weak = opens["value"] + opens["sign"] == "1." or _is_a_plain_answer(opens, scale)
+        score = _whole(opens["value"], 0, "weak" if is_weak else "opening", scale, synonyms=is_weak)
     if _is_filled(score):
         yield score
 
@@ -268,10 +323,19 @@ def _opens_with_a_verdict(opens: re.Match[str], text: str, scale: Scale) -> bool
     value, sign, rest = opens.group("value", "sign", "rest")
     if re.match(r"(?i)\W*(?:(?:yes|no|true|false)\W*$|(?:or|to|maybe|perhaps|out of)\b)", rest):
         return False
-    if not value[0].isdigit() or "/" in value:
-        return True
-    is_a_list = value + sign == "1." or _LIST_ITEM.search(text)
-    return not (is_a_list or scale.grades or sign == ",")
+    if not value[0].isdigit():  # a checklist has more lines like it
+        others = filter(None, (_OPENS.match(line.lstrip(DECORATION)) for line in text.splitlines()[1:]))
+        return all(
+            _whole(other["value"], 0, "aside", scale, synonyms=False).value is None for other in others
+        )
+    return "/" in value or not (_LIST_ITEM.search(text) or scale.grades or sign == ",")
+
+
+def _is_a_plain_answer(opens: re.Match[str], scale: Scale) -> bool:
+    """A yes or no that stands for a grade, unless it only concedes a point, as in "Yes, but"."""
+    word = opens["value"].lower()
+    is_a_synonym = word in ("yes", "no") and word not in map(str.lower, scale.grades)
+    return is_a_synonym and not re.search(r"(?i)\b(?:but|however)\b", opens["rest"])
 
 
 def _closing(text: str, scale: Scale) -> Iterator[Score]:

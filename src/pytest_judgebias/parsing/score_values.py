@@ -7,7 +7,7 @@ from functools import lru_cache
 from numbers import Real
 
 from ..study.rubric import Scale
-from .nearby_words import DECORATION, as_seen, sentence_after
+from .nearby_words import ARROW, DECORATION, as_seen, sentence_after
 from .readings import Unusable
 
 _NUMBER = r"(?:\d{1,9}(?:\.\d{1,20})?|\.\d{1,20})(?!\d)"
@@ -19,11 +19,12 @@ _WRITTEN = re.compile(
     rf"|{_GAP},? ?\(?on (?:an?|the) (?:scale (?:of|from) )?{SPAN}(?: scale)?\)?)?",
     re.IGNORECASE,
 )
-# A range, a list, a sum or a doubt: 7-8, 7 or 8, 7, 8, 3 + 4, 7+, 7?
+# A range, a list, a sum or a doubt: 7-8, 7 or 8, 7, 8, 3 + 4, 7+, 7?, 8 -> 6
 _SECOND_NUMBER = re.compile(
-    rf"(?i)[+?]|{_GAP}(?:[-–—~,./:+=x×]|,? ?(?:to|or|and)(?: maybe| perhaps)?(?: an?)?)?[ *\[]{{0,4}}\d"
+    rf"(?i)[+?]|{_GAP}(?:{ARROW}|[-–—~,./:+=x×]|,? ?(?:to|or|and)(?: maybe| perhaps)?(?: an?)?)?"
+    r"[ *\[]{0,4}\d"
 )
-_ALTERNATIVE = re.compile(rf"(?i){_GAP}(?:[-–/|,]|to|or|and)[ *\[]{{0,4}}")
+_ALTERNATIVE = re.compile(rf"(?i){_GAP}(?:(?P<either>{ARROW}|/|or)|[-–|,]|to|and)[ *\[]{{0,4}}")
 # What may follow a score. Any other word makes it part of a sentence: "A good answer", "3 errors".
 _ENDS = (
     r"\s*+$|[ \t]*+[^\w \t]|_++(?!\w)|[ \t]++(?:because|since|as|due|given|based|with|overall"
@@ -43,8 +44,17 @@ _SCALE_NOTE = re.compile(
     r"(?:(?:[- ]point|[- ]star)? scale| (?:is|being|=) (?:the )?(?:best|highest|max))"
 )
 _REMARK = re.compile(r"\.?\s{1,2}\([^()\n]{1,60}\)(?![ ,])")
-_SPELLED = {"three": 3, "four": 4, "five": 5, "seven": 7, "ten": 10}
+_SPELLED = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_SPELLED_NUMBER = re.compile(rf"(?ai)\b(?:{'|'.join(_SPELLED)})\b")
+# "a 6", "to 3" and "6/10", but not "step 3", "a 6-line poem" or "3 flaws".
+_MENTIONED = re.compile(
+    rf"(?i)(?:(?:^|[:=(—]|\b(?:an?|to|at|is|be|it|that|say|meant?|actually|rather|solid"
+    rf"|(?:score|rating) of) )[ *\[]*+|(?<![\d./])(?={_NUMBER}(?:/| out of )))"
+    rf"(?P<number>{_NUMBER})(?:(?:/| out of )\d++)?+"
+    rf"(?![-%/]|\.\d)(?:{_ENDS}| (?:for|instead|now|at|after|out of)\b)"
+)
 _SHORT_NOTE = re.compile(rf"{_GAP}[(\[]((?:[^\s()\[\]]{{1,20}}+ ?){{1,4}})[)\]]")
+TICKS, CROSSES = "✅✔✓☑🟢👍", "❌✖✗✘❎🔴👎🚫⛔⚠"
 _YES = ("pass", "yes", "true", "correct", "passed", "passes")
 _NO = ("fail", "no", "false", "incorrect", "failed", "fails")
 
@@ -87,14 +97,12 @@ def score_at(text: str, start: int, scale: Scale, *, synonyms: bool = True) -> t
     if scale.grades:
         pattern, grades = _grade_words(tuple(scale.grades.items()), synonyms)
         if grade := pattern.match(text, start):
-            joined = _ALTERNATIVE.match(text, grade.end())
-            second = joined and pattern.match(text, joined.end())
-            doubtful = text.startswith("?", grade.end()) or (second and _GRADE_ENDS.match(text, second.end()))
-            if doubtful or not _GRADE_ENDS.match(text, grade.end()):
+            name = grade["name"].casefold()
+            if _is_in_doubt(grade) or (grades.get(name) == scale.high and grade[0][0] in CROSSES):
                 raise Unusable("ambiguous")
-            if grade[0].casefold() not in grades:
+            if name not in grades:
                 raise Unusable("out_of_range")
-            return grades[grade[0].casefold()], grade.end()
+            return grades[name], grade.end()
     written = _WRITTEN.match(text, start)
     if written is None:
         return None
@@ -110,11 +118,34 @@ def score_at(text: str, start: int, scale: Scale, *, synonyms: bool = True) -> t
     return _within(number, scale), end
 
 
+def _is_in_doubt(grade: re.Match[str]) -> bool:
+    """As in "pass?", "pass/fail", "B to C" and "A good answer"."""
+    text, end = grade.string, grade.end()
+    joined = _ALTERNATIVE.match(text, end)
+    second = joined and grade.re.match(text, joined.end())
+    if joined and second and (joined["either"] or _GRADE_ENDS.match(text, second.end())):
+        return True
+    return text.startswith("?", end) or not _GRADE_ENDS.match(text, end)
+
+
+def mentioned_in(clause: str, scale: Scale) -> list[float]:
+    """The scores that a clause may be giving. This is enough to doubt a verdict, but not to be one."""
+    if scale.grades:
+        pattern, grades = _grade_words(tuple(scale.grades.items()), False)
+        said = (each for each in pattern.finditer(clause) if not clause[: each.start()][-1:].isalnum())
+        names = (each["name"].casefold() for each in said if _GRADE_ENDS.match(clause, each.end()))
+        return [grades[name] for name in names if name in grades]
+    numbers = (float(each["number"]) for each in _MENTIONED.finditer(_in_digits(clause)))
+    return [number for number in numbers if scale.low <= number <= scale.high]
+
+
+def _in_digits(text: str) -> str:
+    return _SPELLED_NUMBER.sub(lambda word: str(_SPELLED.index(word[0].lower())), text)
+
+
 def check_scale_notes(scale: Scale, sentence: str) -> None:
-    for note in _SCALE_NOTE.finditer(sentence):
+    for note in _SCALE_NOTE.finditer(_in_digits(sentence)):
         check_scale(scale, note["low"], note["high"] or note["top"] or note["best"])
-    for spelled in re.findall(r"(?:^|[(,] ?)out of (\w+)", sentence):
-        check_scale(scale, None, _SPELLED.get(spelled))
 
 
 def _check_short_note(scale: Scale, text: str, position: int, score: float) -> None:
@@ -138,7 +169,12 @@ def _grade_words(
     scale: tuple[tuple[str, float], ...], synonyms: bool
 ) -> tuple[re.Pattern[str], dict[str, float]]:
     grades = {as_seen(name).casefold(): value for name, value in scale}
+    names = [re.escape(name) for name in grades]
     if synonyms and len(scale) == 2 and scale[1][0].casefold() in _YES:
-        grades = {**dict.fromkeys(_NO, scale[0][1]), **dict.fromkeys(_YES, scale[1][1]), **grades}
-    names = "|".join(map(re.escape, sorted(grades, key=len, reverse=True)))
-    return re.compile(rf"(?:{names})(?:[+−–-](?![^\W_]))?(?![^\W_])", re.IGNORECASE), grades
+        low, high = scale[0][1], scale[1][1]
+        grades = {"n": low, "y": high, **dict.fromkeys(_NO, low), **dict.fromkeys(_YES, high), **grades}
+        names += [*_YES, *_NO, r"[yn](?=\W{0,4}\Z)"]  # not the N of "N/A"
+    name = rf"(?P<name>(?:{'|'.join(sorted(names, key=len, reverse=True))})(?:[+−–-](?![^\W_]))?)(?![^\W_])"
+    return re.compile(
+        rf"(?i)(?:[{TICKS}{CROSSES}][ *]{{0,4}})??{name}(?:[ *]{{0,4}}[{TICKS}{CROSSES}]\Z)?"
+    ), grades

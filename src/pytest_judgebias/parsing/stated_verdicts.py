@@ -13,7 +13,8 @@ T = TypeVar("T")
 # opening: a bare value at the start, which may also be the judge's own answer to the task.
 # weak: the verdict only where nothing above is stated.
 # aside: never the verdict, but it can put one in doubt.
-Force = Literal["mark", "firm", "opening", "weak", "aside"]
+# afterthought: the same, but only for a verdict that comes before it.
+Force = Literal["mark", "firm", "opening", "weak", "aside", "afterthought"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +46,11 @@ def verdict_of(statements: list[Stated[T]]) -> T | None:
     filled = [each for each in statements if each.value is not None or each.fault]
     deciding = [each for each in filled if each.force in ("mark", "firm", "opening")]
     if not deciding and any(each.force == "weak" for each in filled):
-        deciding = filled
+        deciding = [each for each in filled if each.force != "afterthought"]
     last = max((each.position for each in deciding), default=-1)
-    later = [each for each in statements if each.position > last and (deciding or each.force != "aside")]
+    later = [each for each in statements if each.position > last]
+    if not deciding:
+        later = [each for each in later if each.force not in ("aside", "afterthought")]
     for each in deciding + later:
         if each.value is None:
             raise Unusable(each.fault or "malformed")
