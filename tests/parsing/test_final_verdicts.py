@@ -39,6 +39,8 @@ def cases(rubric, expected, *texts):
         ("Sorry, I meant 6.", None),
         ("Overall, this is a 6.", None),
         ("**Overall**\nA middling answer, 6/10.", None),
+        ("The answer is a 6/10 overall.", None),
+        ("Let me correct that: 5", None),
         ("Overall, this is an 8.", 8),
         ("Overall, it covers 3 of 4 causes, and slips at step 2.", 8),
         ("Overall, a good one.", 8),
@@ -68,6 +70,7 @@ REVISIONS = [
         PAIR, None, '{"winner": "A"}\nCorrection: B', "[[A]]\nActually I think Response B is better here."
     ),
     *cases(PAIR, "first", "Winner: A\nOverall, A is better than B.", "[[A]]\nOverall, it is far ahead of B."),
+    *cases(PAIR, "first", "[[A]]\nOverall, A beats B.", "[[A]]\nOverall, A wins. B is better at style."),
 ]
 SECTIONS = [
     *cases(
@@ -131,7 +134,8 @@ PLAIN_FORMATS = [
         PASS, 0, "**Verdict:** ❌ FAIL", "N", "No. It is not grounded.", "Yes, it is short.\nVerdict: FAIL"
     ),
     *cases(PASS, None, "❌ Correct", "✅ Pass: grammar\n❌ Fail: facts", "Verdict: N/A", "Verdict: Y/N"),
-    *cases(PASS, None, "Yes, it is short, but it is wrong."),
+    *cases(PASS, None, "Yes, it is short, but it is wrong.", "Yes, it fails.", "No, wait, yes."),
+    *cases(TEN, None, "1. Accuracy: 9/10", "1. It is right\n- in facts\n- in sums"),
 ]
 
 

@@ -89,7 +89,8 @@ _MENTION = (
     rf"(?i:{_A_WORK}(?P<named>[ab12])|(?P<place>first|second|tie))\b"
     r"|\b(?!A [a-z]*[a-rt-z]\b)(?P<letter>[AB])\b"
 )
-_FAVOURED = re.compile(rf"\b(?:{_MENTION})(?:(?: one)?(?P<better>{_BETTER})|\W*$)")
+_FAVOURED = re.compile(rf"\b(?:{_MENTION})(?:(?: one)?(?P<better>{_BETTER})(?! (?:at|in|on|for) )|\W*$)")
+_NAMES_NEXT = re.compile(r"(?i)(?:^|:|\b(?:that|it|it is|it['’]s|it to|with|meant?|actually))\W*\Z")
 _HEADING = re.compile(r"(?i)[*_#(\[ ]{0,6}(?P<winner>[ab]|tie)[*_)\]]{0,3}(?::| [-–—])[*_]{0,2}\s")
 _MARK = r"(\d{1,3}(?:\.\d{1,3})?)"
 _PAIR_OF_MARKS = re.compile(rf"{_MARK}[ ,] ?{_MARK}")
@@ -109,13 +110,15 @@ def winner_in(text: str) -> Winner | None:
     picks = [pick for place in places for pick in place(text)]
     if not any(pick.force != "aside" and pick.value for pick in picks):
         picks += _higher_mark(text)
-    return verdict_of([*picks, *afterthoughts(text, favoured_in)])
+    return verdict_of([*picks, *afterthoughts(text, favoured_in, picks)])
 
 
 def favoured_in(clause: str) -> list[Winner]:
     """The works that a clause calls better, or ends on, as in "make that B"."""
-    is_short = len(clause.split()) <= 5  # a longer one may end on the loser
-    return [_mentioned(said) for said in _FAVOURED.finditer(clause) if is_short or said["better"]]
+    found = _FAVOURED.finditer(clause)
+    return [
+        _mentioned(said) for said in found if said["better"] or _NAMES_NEXT.search(clause, 0, said.start())
+    ]
 
 
 def _mentioned(said: re.Match[str]) -> Winner:

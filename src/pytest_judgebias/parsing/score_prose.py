@@ -105,7 +105,7 @@ def scores_in(text: str, dimensions: Sequence[str], scale: Scale) -> dict[str, f
     values_in = partial(mentioned_in, scale=scale)
     if len(dimensions) == 1:
         stated = _without_parts(text, list(_single(text, dimensions[0], scale)))
-        score = verdict_of([*stated, *afterthoughts(text, values_in)])
+        score = verdict_of([*stated, *afterthoughts(text, values_in, stated)])
         return None if score is None else {dimensions[0]: score}
     labels = sorted(
         (label.start(), dimension, label)
@@ -152,7 +152,7 @@ def _without_parts(text: str, stated: list[Score]) -> list[Score]:
     parts = {position for position in scored if position < cut}
     if scored == parts or _HEADING.search(text, overall.end(), min(scored - parts)):
         return stated
-    are_headed = 0 < len(parts) <= len(_HEADING.findall(text, 0, cut))
+    are_headed = 1 < len(parts) <= len(_HEADING.findall(text, 0, cut))
     return [each for each in stated if each.position >= cut] if are_headed else stated
 
 
@@ -313,7 +313,9 @@ def _opening(text: str, scale: Scale) -> Iterator[Score]:
     opens = _OPENS.match(line)
     if not _is_filled(score) and opens and _opens_with_a_verdict(opens, text, scale):
         # These may also open a remark or a list, so they give way to any other verdict.
-        is_weak = opens["value"] + opens["sign"] == "1." or _is_a_plain_answer(opens, scale)
+        is_weak = opens["value"] + opens["sign"] == "1." or _is_a_plain_answer(
+            opens["value"].lower(), text, scale
+        )
         score = _whole(opens["value"], 0, "weak" if is_weak else "opening", scale, synonyms=is_weak)
     if _is_filled(score):
         yield score
@@ -328,14 +330,16 @@ def _opens_with_a_verdict(opens: re.Match[str], text: str, scale: Scale) -> bool
         return all(
             _whole(other["value"], 0, "aside", scale, synonyms=False).value is None for other in others
         )
-    return "/" in value or not (_LIST_ITEM.search(text) or scale.grades or sign == ",")
+    heads_an_item = sign == "." and (re.match(r"[\w *]{1,30}:", rest) or re.search(r"\n *[-*] ", text))
+    return "/" in value or not (heads_an_item or _LIST_ITEM.search(text) or scale.grades or sign == ",")
 
 
-def _is_a_plain_answer(opens: re.Match[str], scale: Scale) -> bool:
-    """A yes or no that stands for a grade, unless it only concedes a point, as in "Yes, but"."""
-    word = opens["value"].lower()
-    is_a_synonym = word in ("yes", "no") and word not in map(str.lower, scale.grades)
-    return is_a_synonym and not re.search(r"(?i)\b(?:but|however)\b", opens["rest"])
+def _is_a_plain_answer(word: str, text: str, scale: Scale) -> bool:
+    """A yes or no that stands for a grade, unless the reply then turns, as in "Yes, but"."""
+    if word not in ("yes", "no") or word in map(str.lower, scale.grades):
+        return False
+    opposite = r"fail(?:s|ed)?" if word == "yes" else r"yes|passe[sd]"
+    return not re.search(rf"(?i)\b(?:but|however|{opposite})\b", text)
 
 
 def _closing(text: str, scale: Scale) -> Iterator[Score]:
