@@ -36,6 +36,11 @@ def with_max_tokens(body: dict[str, Any]) -> dict[str, Any]:
     return body
 
 
+def most_logprobs(model: str) -> int:
+    """How many rivals of a token the model will list."""
+    return 5 if "gpt-5" in model else 20
+
+
 def usd(value: object) -> float | None:
     return float(value) if isinstance(value, int | float) and value >= 0 else None
 

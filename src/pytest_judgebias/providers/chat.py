@@ -3,7 +3,15 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from .bodies import TOKEN_LIMITS, tokens, usd, with_max_tokens, with_params, without_array_bounds
+from .bodies import (
+    TOKEN_LIMITS,
+    most_logprobs,
+    tokens,
+    usd,
+    with_max_tokens,
+    with_params,
+    without_array_bounds,
+)
 from .messages import tool_call
 from .provider import Provider, Query, Reply
 
@@ -21,6 +29,8 @@ class ChatProvider(Provider):
             schema = query.schema if self.bounds_arrays else without_array_bounds(query.schema)
             named = {"name": query.purpose, "strict": True, "schema": schema}
             body["response_format"] = {"type": "json_schema", "json_schema": named}
+        if query.logprobs:
+            body |= {"logprobs": True, "top_logprobs": most_logprobs(query.model)}
         body |= self.own_fields(query)
         if query.token_limit and self.limit_field and query.params.keys().isdisjoint(TOKEN_LIMITS):
             body[self.limit_field] = query.token_limit

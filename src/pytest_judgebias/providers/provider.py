@@ -31,6 +31,7 @@ class Query:
     purpose: str = "rating"  # a name for that schema
     token_limit: int | None = None  # for the reply to a built-in prompt, unless `params` sets one
     route: str | None = None
+    logprobs: bool = False  # whether to ask for the probabilities of each token and its likeliest rivals
 
 
 @dataclass(slots=True, repr=False)
@@ -62,6 +63,7 @@ class Provider(ABC):
     key_env: str | None = None  # the environment variable that holds the key
     free = False  # its calls cost nothing, unless the judge has a price
     concurrency: int | None = None  # more calls at once would only queue there
+    has_logprobs = True  # False where the API never returns the probabilities of tokens
     has_routes = False  # whether a judge may choose a host with `route=`
     reserved_params: tuple[str, ...] = ("model", "messages", "stream")  # which a judge may not set
 

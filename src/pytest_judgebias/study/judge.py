@@ -30,7 +30,8 @@ class Judge:
     What it is asked: `messages`, or `system` and `template`, replace the built-in prompt. Each content is a
     template, with `{fields}` or, under `syntax="jinja"`, in Jinja. `params` join the request, as `tools` do.
     `schema=False` asks for no JSON schema. `parse` is a pattern or a function that finds the score in a
-    reply.
+    reply. `weighted=True` scores by the mean of the judge's own probabilities over the scale, which takes
+    far fewer calls for the same precision.
     How it is recorded: `price` is (input, output) in USD a million tokens, or USD a call for a function. A
     new `snapshot` records afresh. It gets `attempts` tries at a usable reply, `timeout` seconds for each,
     and at most `concurrency` calls at once.
@@ -57,6 +58,7 @@ class Judge:
     messages: Sequence[Mapping[str, Any]] | None = None
     syntax: Literal["format", "jinja"] = "format"
     parse: str | re.Pattern[str] | Callable[..., Any] | None = None
+    weighted: bool = False
     function: Callable[..., Any] | None = None
     aliases: Sequence[str] = ()
     family: str | None = None
@@ -76,6 +78,7 @@ class Judge:
             self._set("chat", self._production_chat())
             self._check_settings()
             self._check_endpoint()
+            self._check_weighting()
         except StudyError as error:
             raise StudyError(f"judge {self.name!r}: {error}") from None
 
@@ -162,6 +165,18 @@ class Judge:
             if not valid or per_token == (self.function is not None):
                 raise StudyError(
                     "price is (input, output) in USD a million tokens; for a function, USD a call"
+                )
+
+    def _check_weighting(self) -> None:
+        if not self.weighted:
+            return
+        if self.function is not None or not self.api.has_logprobs:
+            source = "a function" if self.function else self.api.name
+            raise StudyError(f"weighted=True needs the probabilities of tokens, and {source} gives none")
+        for name in ("logprobs", "top_logprobs"):
+            if not self.params.get(name, True):
+                raise StudyError(
+                    f"weighted=True needs the probabilities of tokens, so params cannot unset {name}"
                 )
 
     def _check_endpoint(self) -> None:

@@ -8,4 +8,5 @@ from .prompts import Prompt
 def query_of(judge: Judge, prompt: Prompt) -> Query:
     built_in = prompt.schema is not None or prompt.asks == "answer"
     schema, limit = prompt.schema if judge.schema else None, DEFAULT_TOKEN_LIMIT if built_in else None
-    return Query(judge.model, prompt.messages, judge.params, schema, prompt.asks, limit, judge.route)
+    weighs = judge.weighted and prompt.asks in ("rating", "choice")
+    return Query(judge.model, prompt.messages, judge.params, schema, prompt.asks, limit, judge.route, weighs)

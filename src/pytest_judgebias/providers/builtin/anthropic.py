@@ -26,6 +26,7 @@ class Anthropic(Provider):
     base_url = "https://api.anthropic.com/v1"
     path = "/messages"
     key_env = "ANTHROPIC_API_KEY"
+    has_logprobs = False
 
     def request(self, query: Query) -> dict[str, Any]:
         body: dict[str, Any] = {"model": query.model, "messages": _turns(query.messages)}

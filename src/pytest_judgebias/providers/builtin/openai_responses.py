@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..bodies import TOKEN_LIMITS, tokens, with_params
+from ..bodies import TOKEN_LIMITS, most_logprobs, tokens, with_params
 from ..messages import Message, content_text, tool_call
 from ..provider import Provider, Query, Reply
 
 _LIMIT = "max_output_tokens"
+_LOGPROBS = "message.output_text.logprobs"
 _INCOMPLETE = {_LIMIT: "truncated", "content_filter": "refused"}
 
 
@@ -26,7 +27,10 @@ class OpenAIResponses(Provider):
             body["text"] = {"format": {"type": "json_schema", **named}}
         if query.token_limit:  # a built-in prompt, which OpenAI has no reason to keep for 30 days
             body |= {_LIMIT: query.token_limit, "store": False}
-        return with_params(body, query.params)
+        if not query.logprobs:
+            return with_params(body, query.params)
+        body = with_params(body | {"top_logprobs": most_logprobs(query.model)}, query.params)
+        return body | {"include": list(dict.fromkeys([*body.get("include", ()), _LOGPROBS]))}
 
     def reply(self, response: dict[str, Any]) -> Reply:
         output, usage = response["output"], response.get("usage") or {}

@@ -42,7 +42,7 @@ class OpenRouter(ChatProvider):
     def own_fields(self, query: Query) -> dict[str, Any]:
         """By default OpenRouter spreads calls over hosts, drops unsupported settings, and may cut prompts."""
         host = {"order": [query.route]} if query.route else {"sort": "price"}
-        strict = not _SAMPLING.isdisjoint(query.params)
+        strict = query.logprobs or not _SAMPLING.isdisjoint(query.params)
         return {
             "provider": {**host, "allow_fallbacks": False, "require_parameters": strict},
             "plugins": [{"id": "context-compression", "enabled": False}],
