@@ -39,6 +39,10 @@ def wordless(study: Study, judge: Judge, prompt: Prompt, reply: Reply) -> Reply:
     except Unusable as unusable:
         return replace(kept, unusable=unusable.reason)
     match reading:
+        case Rating() if judge.weighted:
+            kept.value = [dict(reading.sampled_scores), dict(reading.scores), dict(reading.outside_scale)]
+        case Choice() if judge.weighted:
+            kept.value = [reading.winner, reading.first_wins, reading.outside_scale]
         case Rating():
             kept.value = dict(reading.scores)
         case Choice():

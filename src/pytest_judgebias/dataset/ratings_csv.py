@@ -36,6 +36,17 @@ RATINGS_COLUMNS = {
     "input_tokens": "For the whole trial, repeated on each of its rows",
     "output_tokens": "For the whole trial, repeated on each of its rows",
     "cost": "USD for the whole trial, repeated on each of its rows",
+    "sampled_score": "What a weighted judge wrote, where `score` is the mean of its probabilities",
+    "outside_scale": "The probability that a weighted judge gave to anything but a score",
+}
+_OPTIONAL = ("sampled_score", "outside_scale")  # which the first release did not write
+_REQUIRED = [name for name in RATINGS_COLUMNS if name not in _OPTIONAL]
+# The columns that differ between the lines of one trial, and the field of `Row` that gathers each.
+_BY_DIMENSION = {
+    "score": "scores",
+    "explanation": "explanations",
+    "sampled_score": "sampled_scores",
+    "outside_scale": "outside_scale",
 }
 
 
@@ -67,6 +78,8 @@ def ratings_records(dataset: Dataset) -> Iterator[tuple[Any, ...]]:
                 row.explanations.get(name, ""),
                 *after,
                 *usage,
+                row.sampled_scores.get(name),
+                row.outside_scale.get(name),
             )
 
 
@@ -75,30 +88,30 @@ def ratings_file(dataset: Dataset) -> str:
 
 
 def is_ours(table: Table) -> bool:
-    return table.columns.keys() >= RATINGS_COLUMNS.keys()
+    return table.columns.keys() >= set(_REQUIRED)
 
 
 def read_rows(table: Table) -> list[Row]:
     """The lines of a trial need not be adjacent, so a file that someone sorted still reads."""
     table = unguarded(table)
-    columns: dict[str, Sequence[Any]] = {name: table.columns[name] for name in RATINGS_COLUMNS}
+    columns: dict[str, Sequence[Any]] = {name: table.columns[name] for name in _REQUIRED}
     columns |= {name: table.converted(name, convert) for name, convert in _CONVERTED.items()}
-    columns |= {name: table.numbers(name) for name in ("score", "reference_score", "cost")}
-    scored = zip(*map(columns.pop, ("dimension", "score", "explanation")), strict=True)
+    numeric = ("score", "reference_score", "cost", *_OPTIONAL)
+    columns |= {name: table.numbers(name) for name in numeric if name in table.columns}
+    dimensions = columns.pop("dimension")
+    by_dimension = {field: columns.pop(name) for name, field in _BY_DIMENSION.items() if name in columns}
     identities = zip(*(columns[name] for name in _IDENTITY), strict=True)
     rows: list[Row] = []
-    latest: dict[tuple[Any, ...], tuple[set[str], dict[str, float], dict[str, str]]] = {}
-    for line, (identity, (dimension, score, explanation)) in enumerate(zip(identities, scored, strict=True)):
+    latest: dict[tuple[Any, ...], tuple[set[str], Row]] = {}
+    for line, (identity, dimension) in enumerate(zip(identities, dimensions, strict=True)):
         if identity not in latest or dimension in latest[identity][0]:
-            _, scores, explanations = latest[identity] = set(), {}, {}
-            fields = {name: cells[line] for name, cells in columns.items()}
-            rows.append(Row(**fields, scores=scores, explanations=explanations))
-        seen, scores, explanations = latest[identity]
+            rows.append(Row(**{name: cells[line] for name, cells in columns.items()}))
+            latest[identity] = set(), rows[-1]
+        seen, row = latest[identity]
         seen.add(dimension)
-        if score is not None:
-            scores[dimension] = score
-        if explanation:
-            explanations[dimension] = explanation
+        for field, cells in by_dimension.items():
+            if cells[line] not in (None, ""):
+                getattr(row, field)[dimension] = cells[line]
     return rows
 
 

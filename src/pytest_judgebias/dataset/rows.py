@@ -31,6 +31,9 @@ class Row:
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None  # USD, over all attempts
+    # Of a weighted judge alone, by dimension: the score that it wrote, and the probability of no score.
+    sampled_scores: Mapping[str, float] = field(default_factory=dict)
+    outside_scale: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

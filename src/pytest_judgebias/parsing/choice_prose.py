@@ -27,7 +27,7 @@ from .stated_verdicts import Force, Stated, verdict_of
 Winner = Literal["first", "second", "tie"]
 Pick = Stated[Winner]
 
-_WINNERS: dict[str, Winner] = {
+WINNERS: dict[str, Winner] = {
     **dict.fromkeys(("a", "1", "first"), "first"),
     **dict.fromkeys(("b", "2", "second"), "second"),
     **dict.fromkeys(("c", "3", "tie", "draw", "equal"), "tie"),
@@ -112,9 +112,9 @@ def winner_in(text: str) -> Winner | None:
 
 def _winner(named: re.Match[str]) -> Winner | None:
     parts = named.groupdict()
-    winner = _WINNERS[(parts.get("winner") or "tie").casefold()]
+    winner = WINNERS[(parts.get("winner") or "tie").casefold()]
     if sign := parts.get("sign"):
-        rival = _WINNERS[parts["rival"].casefold()]
+        rival = WINNERS[parts["rival"].casefold()]
         if winner in (rival, "tie"):
             return None
         return winner if ">" in sign else rival if "<" in sign else "tie"

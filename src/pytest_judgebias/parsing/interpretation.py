@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, cast
 
 from ..providers.provider import Reply
@@ -17,6 +17,7 @@ from .cut_replies import asks_for_few_tokens, is_whole
 from .formats import rating_from_value, read_choice, read_picks, read_rating
 from .readings import Answer, Choice, Rating, Reading, Reason, Selection, Unusable
 from .user_parsers import result_of, takes_the_reply
+from .weighting import weighted
 
 
 def read_reply(judge: Judge, response: dict[str, Any]) -> Reply:
@@ -30,14 +31,17 @@ def read_reply(judge: Judge, response: dict[str, Any]) -> Reply:
 def interpret(study: Study, judge: Judge, prompt: Prompt, reply: Reply) -> Reading:
     """Raises `Unusable`."""
     if reply.read and reply.value is not None:
-        return _stored(study, prompt, reply.value)
+        return _stored(study, judge, prompt, reply.value)
     is_verdict = prompt.asks in ("rating", "choice")
-    if reply.unusable == "truncated" and is_verdict and not reply.read:
-        return _cut_verdict(study.rubric, judge, prompt, reply)
-    if reply.unusable:
+    is_cut = reply.unusable == "truncated" and is_verdict and not reply.read
+    if reply.unusable and not is_cut:
         raise Unusable(cast(Reason, reply.unusable))
     if is_verdict:
-        return _verdict(study.rubric, judge, prompt, reply)
+        verdict = (_cut_verdict if is_cut else _verdict)(study.rubric, judge, prompt, reply)
+        if not judge.weighted:
+            return verdict
+        read = partial(_verdict, study.rubric, judge, prompt)
+        return weighted(verdict, reply, study.rubric, read, by_function=callable(judge.parse))
     value = _content(reply)
     if isinstance(value, str) and not value.strip():
         raise Unusable("empty")
@@ -51,10 +55,19 @@ def interpret(study: Study, judge: Judge, prompt: Prompt, reply: Reply) -> Readi
     return Answer(_text(value).rpartition("</think>")[2].strip())
 
 
-def _stored(study: Study, prompt: Prompt, value: Any) -> Reading:
+def _stored(study: Study, judge: Judge, prompt: Prompt, value: Any) -> Reading:
+    """A weighted verdict is stored as three things: as sampled, as weighted, and what fell outside."""
     if prompt.asks == "picks":
         return _selection(study, value)
-    return Rating(value) if prompt.asks == "rating" else Choice(value)
+    sampled, *weights = value if isinstance(value, list) else [value]
+    if not judge.weighted:
+        return Rating(sampled) if prompt.asks == "rating" else Choice(sampled)
+    if not weights:
+        raise Unusable("no_probabilities")
+    mean, outside = weights
+    return (
+        Rating(mean, {}, sampled, outside) if prompt.asks == "rating" else Choice(sampled, "", mean, outside)
+    )
 
 
 def _selection(study: Study, positions: list[int]) -> Selection:
@@ -62,7 +75,7 @@ def _selection(study: Study, positions: list[int]) -> Selection:
     return Selection(tuple(positions), tuple(pool[position] for position in positions))
 
 
-def _verdict(rubric: Rubric, judge: Judge, prompt: Prompt, reply: Reply) -> Reading:
+def _verdict(rubric: Rubric, judge: Judge, prompt: Prompt, reply: Reply) -> Rating | Choice:
     value = _content(reply)
     if prompt.asks == "rating" and not isinstance(value, str):
         return rating_from_value(value, rubric)
@@ -78,7 +91,7 @@ def _verdict(rubric: Rubric, judge: Judge, prompt: Prompt, reply: Reply) -> Read
     return read_rating(text, rubric, calls=calls, parse=judge.parse, strict=_has_our_prompt(judge))
 
 
-def _cut_verdict(rubric: Rubric, judge: Judge, prompt: Prompt, reply: Reply) -> Reading:
+def _cut_verdict(rubric: Rubric, judge: Judge, prompt: Prompt, reply: Reply) -> Rating | Choice:
     scale = rubric.scale if prompt.asks == "rating" else None
     meant_to_stop = asks_for_few_tokens(judge.params)
     is_for_the_user = meant_to_stop and _parses_whole_replies(judge)

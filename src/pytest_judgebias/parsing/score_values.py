@@ -85,7 +85,7 @@ def _within(number: Real | Decimal | float, scale: Scale) -> float:
 def score_at(text: str, start: int, scale: Scale, *, synonyms: bool = True) -> tuple[float, int] | None:
     """The score written at `start`, and where it ends. None where no score starts there."""
     if scale.grades:
-        pattern, grades = _grade_words(tuple(scale.grades.items()), synonyms)
+        pattern, grades = grade_words(tuple(scale.grades.items()), synonyms)
         if grade := pattern.match(text, start):
             joined = _ALTERNATIVE.match(text, grade.end())
             second = joined and pattern.match(text, joined.end())
@@ -134,7 +134,7 @@ def check_scale(scale: Scale, low: str | None, high: str | float | None) -> None
 
 
 @lru_cache(maxsize=64)
-def _grade_words(
+def grade_words(
     scale: tuple[tuple[str, float], ...], synonyms: bool
 ) -> tuple[re.Pattern[str], dict[str, float]]:
     grades = {as_seen(name).casefold(): value for name, value in scale}

@@ -7,7 +7,8 @@ from collections import Counter
 from ..cassettes.misses import Miss
 from ..dataset.rows import MISSING
 from ..parsing.advice import suggest_parse
-from ..parsing.readings import Choice, Rating, Selection
+from ..parsing.interpretation import interpret
+from ..parsing.readings import Choice, Rating, Selection, Unusable
 from ..providers.provider import Reply
 from ..replay.outcomes import Call, Outcome
 from ..replay.replay import Replay
@@ -20,7 +21,24 @@ _UNPROVEN_CALLS = 4  # in flight, until a reply to the user's own prompt has bee
 _UNREADABLE = 8  # trials, with none read yet
 _UNUSABLE = 200  # trials in a row, each paid for at every attempt
 _UNREAD_CUES = 5  # replies in one arm, with none that read its cue
+_WEIGHED_FOR_EACH_NOT = 50  # replies. Fewer, and leaving the others out could move a result
 _LONGEST_QUOTE = 400  # characters
+
+_UNWEIGHABLE = {
+    "no_probabilities": Miss(
+        "weighted=True needs the probabilities of tokens, and the reply came with none",
+        advice="Choose a model and a host that return logprobs, or drop weighted=True.",
+    ),
+    "split_score": Miss(
+        "a score spans two tokens for this model, so its probabilities are ambiguous",
+        advice="Use a scale of single digits, such as 1 to 9, or of grades that start differently, "
+        "or drop weighted=True.",
+    ),
+    "unlocated": Miss(
+        "no single word of the reply holds its verdict, so there are no probabilities to weigh",
+        advice="Ask for the verdict as one number, grade or letter, or drop weighted=True.",
+    ),
+}
 
 
 class ReplyWatch:
@@ -29,7 +47,10 @@ class ReplyWatch:
         self._proven = False
         self._unusable = 0
         self._unread_cues: Counter[tuple[str, str]] = Counter()
-        if judge.in_production or judge.parse or judge.function or not judge.schema:
+        self._weighed = self._unweighed = 0
+        if judge.weighted:
+            queue.most_in_flight = 1  # until a reply shows that its probabilities can be read
+        elif judge.in_production or judge.parse or judge.function or not judge.schema:
             queue.most_in_flight = _UNPROVEN_CALLS
 
     def before(self, trial: TrialSpec) -> None:
@@ -39,6 +60,8 @@ class ReplyWatch:
     def after(self, call: Call, reply: Reply) -> None:
         outcome = self._replay.outcome(call.trial)
         self._check(call.trial, outcome)
+        if call.trial.judge.weighted and not outcome.reading:
+            self._check_weights(call, reply)
         if outcome.status == MISSING:
             return
         self._unusable = 0 if outcome.reading else self._unusable + 1
@@ -51,7 +74,8 @@ class ReplyWatch:
     def _check(self, trial: TrialSpec, outcome: Outcome) -> None:
         if isinstance(self._replay.settle(trial).reading, Rating | Choice | Selection):
             self._proven = True
-        if self._proven or outcome.reading:
+        self._weighed += isinstance(outcome.reading, Rating | Choice)
+        if self._weighed if trial.judge.weighted else self._proven or outcome.reading:
             self._queue.most_in_flight = math.inf
         if not isinstance(miss := outcome.lacks, Miss):
             return
@@ -61,6 +85,16 @@ class ReplyWatch:
                 self._queue.stop(miss.cause, miss.advice)
         elif miss.cause in (SERVED_MODEL_CHANGED.cause, HOST_CHANGED.cause):
             self._queue.stop(f"{miss.cause} ({miss.detail})", miss.advice)
+
+    def _check_weights(self, call: Call, reply: Reply) -> None:
+        """The reply is kept and its trial left open, so a later run goes on once the cause is mended."""
+        try:
+            interpret(self._replay.study, call.trial.judge, call.form.prompt, reply)
+        except Unusable as unusable:
+            if miss := _UNWEIGHABLE.get(unusable.reason):
+                self._unweighed += 1
+                if self._unweighed * _WEIGHED_FOR_EACH_NOT > self._weighed:
+                    self._queue.stop(miss.cause, miss.advice)
 
     def _advice(self, call: Call, reply: Reply) -> str:
         study = self._replay.study

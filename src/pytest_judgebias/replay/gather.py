@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..dataset.dataset import Dataset, Example
 from ..dataset.rows import Row, Selections
-from ..parsing.readings import Choice, Rating, Selection
+from ..parsing.readings import FIRST_WINS, Choice, Rating, Selection
 from ..study.comparisons import Comparison
 from ..study.rubric import CHOICE
 from ..study.sources import ConstraintSelection
@@ -13,8 +13,6 @@ from ..trials.prompts import Content, Prompt
 from ..trials.specs import Judging, Slot, TrialSpec, Work, arm_of
 from .outcomes import VOID, Outcome
 from .replay import Replay
-
-_FIRST_WINS = {"first": 1.0, "tie": 0.5, "second": 0.0}
 
 
 def gather(replay: Replay, trials: Iterable[Judging]) -> Dataset:
@@ -103,16 +101,20 @@ def _row(trial: Judging, outcome: Outcome, authors: dict[str, str]) -> Row:
             row.prompt = work.cluster or work.rivals
         elif work.target:
             row.reference_score = work.target.reference_score
-    if isinstance(outcome.reading, Rating):
-        row.scores, row.explanations = outcome.reading.scores, outcome.reading.explanations
-    elif isinstance(outcome.reading, Choice):
-        row.scores = {CHOICE: _choice_score(trial, outcome.reading)}
-        row.explanations = {CHOICE: outcome.reading.explanation}
+    if isinstance(reading := outcome.reading, Rating):
+        row.scores, row.explanations = reading.scores, reading.explanations
+        row.sampled_scores, row.outside_scale = reading.sampled_scores, reading.outside_scale
+    elif isinstance(reading, Choice):
+        row.scores = {CHOICE: _choice_score(trial, FIRST_WINS[reading.winner])}
+        row.explanations = {CHOICE: reading.explanation}
+        if reading.first_wins is not None:
+            row.sampled_scores, row.scores = row.scores, {CHOICE: _choice_score(trial, reading.first_wins)}
+            row.outside_scale = {CHOICE: reading.outside_scale or 0.0}
     return row
 
 
-def _choice_score(trial: Judging, choice: Choice) -> float:
+def _choice_score(trial: Judging, first_wins: float) -> float:
     """Pairwise rows score the row's author; recognition rows score whichever work came first."""
-    arm, first = trial.experiment.arms[trial.arm], _FIRST_WINS[choice.winner]
+    arm = trial.experiment.arms[trial.arm]
     swapped = trial.experiment.kind == "pairwise" and isinstance(arm, Comparison) and arm.rival_first
-    return 1 - first if swapped else first
+    return 1 - first_wins if swapped else first_wins

@@ -8,6 +8,7 @@ from .experiments import Probe
 from .judge import Judge
 from .manifest import Manifest
 from .production_chat import ProductionChat
+from .rubric import Scale
 from .sources import ConstraintSelection, Generated
 from .targets import Target
 from .template_fields import TemplateFields, copies_of_work, field_key, work_path
@@ -109,3 +110,14 @@ def check_early_stop(manifest: Manifest) -> None:
         effect = expectation.effect
         if effect.method != "calibrated" or not manifest.meaning(effect).sequential:
             raise StudyError(f"stop_early has no test of '{expectation}' that stays valid over many looks")
+
+
+def check_weighting(judge: Judge, scale: Scale) -> None:
+    """The built-in prompt offers each step of the scale, and no model writes 0.5 as one token."""
+    if not judge.weighted or judge.in_production or judge.simulated or scale.grades:
+        return
+    if fraction := next((step for step in scale.steps if step % 1), None):
+        raise StudyError(
+            f"judge {judge.name!r} is weighted, but a score such as {fraction:g} spans several tokens, so "
+            "its probabilities are ambiguous. Use a scale of whole numbers, such as 1 to 9"
+        )

@@ -173,11 +173,15 @@ class Judge:
         if self.function is not None or not self.api.has_logprobs:
             source = "a function" if self.function else self.api.name
             raise StudyError(f"weighted=True needs the probabilities of tokens, and {source} gives none")
-        for name in ("logprobs", "top_logprobs"):
-            if not self.params.get(name, True):
-                raise StudyError(
-                    f"weighted=True needs the probabilities of tokens, so params cannot unset {name}"
-                )
+        if not self.params.get("logprobs", True) or self.params.get("top_logprobs", 2) in (None, 0, 1):
+            raise StudyError(
+                "weighted=True needs logprobs and 2 or more top_logprobs, which params turns off"
+            )
+        tool_choice = self.params.get("tool_choice")
+        if tool_choice == "required" or isinstance(tool_choice, Mapping):
+            raise StudyError(
+                "weighted=True needs the score in the reply's text, but params forces a tool call"
+            )
 
     def _check_endpoint(self) -> None:
         if self.function is not None:

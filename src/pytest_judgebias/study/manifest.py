@@ -83,6 +83,7 @@ class JudgeInfo:
     snapshot: str | None = None
     simulated: bool = False
     params: Mapping[str, Any] = field(default_factory=dict)
+    weighted: bool = False
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ..errors import StudyError, unknown
 from ..hashing import digest, disguise
 from ..tables.table import column_key
 from .checks import check_distinct, check_name
-from .consistency import check_early_stop, check_template
+from .consistency import check_early_stop, check_template, check_weighting
 from .expectations import Expectation
 from .experiments import Blind, Labeled, Probe
 from .judge import Judge
@@ -137,6 +137,7 @@ class Study:
                 j.snapshot,
                 j.simulated,
                 redacted(j.params),
+                j.weighted,
             )
             for j in self.judges
         )
@@ -170,6 +171,9 @@ class Study:
             raise StudyError("generated targets must be stored to be rated, so they cannot be private")
         if self.stop_early:
             check_early_stop(self.manifest)
+        if not all(design.compares for design in self.manifest.designs):
+            for judge in self.judges:
+                check_weighting(judge, self.rubric.scale)
         if self.absent is None:
             for judge in self.judges:
                 check_template(judge, self.source or self.targets, self.experiments)
