@@ -126,6 +126,7 @@ def test_the_users_parser_decides_what_a_token_means(parts, parse, mean):
     "parts",
     [
         ["Assistant ", {"A": 0.1, "B": 0.9}, " rambles less. [[", {"A": 0.5, "B": 0.3, "C": 0.2}, "]]"],
+        ["I choose Assistant ", {"1": 0.5, "2": 0.3, "3": 0.2}, ".\n\n", "1"],
         ['{"winner": "', {"first": 0.5, "second": 0.3, "ti": 0.2}, '"}'],
     ],
 )

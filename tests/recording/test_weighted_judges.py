@@ -50,7 +50,7 @@ def test_the_sampled_score_stays_beside_the_weighted_one(provider, tmp_path, mon
     assert ratings.groupby("label").score.mean().to_dict() == {"self": 5.5, "other": 4.75}
     assert (set(ratings.sampled_score), set(ratings.outside_scale)) == ({5}, {0.2})
     assert ("Hm" in files_in(tmp_path / "cassettes")) != private
-    reopened = jb.analyze(tmp_path / "out" / "ratings.csv")
+    reopened = jb.analyze(tmp_path / "out" / "s" / "ratings.csv")
     assert reopened.ratings.equals(recorded.ratings)
 
 

@@ -74,17 +74,18 @@ class _Weighing:
         return round(mean, 6), round(max(0.0, 1 - legal), 6)
 
     def _place(self) -> Word:
-        repeated = []
+        contradicted: dict[Word, None] = {}
         for word in self._candidates()[:_MOST_PLACES]:
-            readings = (self._read_with(word, other) for other in self._swaps(word))
-            reading = next((each for each in readings if each is not None), None)
-            if reading is None and not self.by_function:
-                repeated.append(word)
-            elif reading not in (None, self.sampled):
-                return word
+            for other in self._swaps(word):
+                reading = self._read_with(word, other)
+                if reading == self.sampled:
+                    break
+                if reading is not None:
+                    return word
+                contradicted[word] = None
         # A verdict that is stated twice contradicts itself under any one swap. Its first statement decided.
-        if len(repeated) > 1:
-            return repeated[-1]
+        if len(contradicted) > 1:
+            return min(contradicted, key=lambda word: word.start())
         raise Unusable("unlocated")
 
     def _candidates(self) -> list[Word]:
