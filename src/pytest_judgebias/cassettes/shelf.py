@@ -63,6 +63,7 @@ class Shelf:
                 "borrows",
                 {"from": sorted(each.relative_to(self.root).as_posix() for each in new)},
             )
+            self.lenders |= new
 
     def latest_of(self, trial: TrialSpec, own: CassetteSet) -> Entry | None:
         """The newest recording under the trial's names, whatever was asked. Its own snapshot comes first."""
@@ -96,11 +97,6 @@ class Shelf:
 
     def recorded_trials(self) -> Iterator[str]:
         return (trial for each in self.sets(own=True) for trial in each.by_trial)
-
-    @property
-    def stop_path(self) -> Path:
-        """Where the first release noted the end of a study that stopped early."""
-        return self.folder / "stop.json"
 
     def fold(self) -> None:
         """Folds every journal, a killed run's too, and mends what a merge left."""
