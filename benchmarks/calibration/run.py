@@ -38,8 +38,16 @@ def sections():
     import probe_scenarios
     import production_scenarios
     import real_scenarios
+    import weighted_scenarios
 
-    modules = (production_scenarios, real_scenarios, panel_scenarios, label_scenarios, probe_scenarios)
+    modules = (
+        production_scenarios,
+        real_scenarios,
+        panel_scenarios,
+        label_scenarios,
+        weighted_scenarios,
+        probe_scenarios,
+    )
     found = {title: rows for module in modules for title, rows in module.SECTIONS.items()}
     return found, [] if real_scenarios.DATA.is_dir() else list(real_scenarios.SECTIONS)
 

@@ -10,6 +10,7 @@ from ..study.manifest import Manifest, Published
 from .cells import Experiment
 from .describe import choices, descriptives, side_by_side
 from .describe.signature import signature
+from .describe.weighted_scores import weighting
 from .effects.effect_rows import effect_row, effect_rows, expected_effects, family_rows, study_effects
 from .effects.estimator import Estimator
 from .schema import FORMAT, PublishedRow, Results
@@ -21,7 +22,7 @@ from .verdicts.rulings import decide
 def summarize(dataset: Dataset) -> Results:
     """The verdicts, the judges' health, and the effects that the terminal shows."""
     estimator = Estimator(dataset.manifest, dataset.ratings)
-    return _summary(estimator, study_effects(estimator, everything=False))
+    return _summary(dataset, estimator, study_effects(estimator, everything=False))
 
 
 @one_thread()
@@ -36,7 +37,7 @@ def analyze(dataset: Dataset) -> Results:
     effects = [*study_effects(estimator, everything=True), *side_by_side.comparisons(manifest)]
     matched = [(each, experiments[each.design.blind]) for each in of_kind("labeled") if each.design.blind]
     return {
-        **_summary(estimator, effects),
+        **_summary(dataset, estimator, effects),
         "study": manifest.name,
         "family_effects": family_rows(estimator),
         "score_matrices": [row for each in unlabeled for row in descriptives.score_matrices(each)],
@@ -55,7 +56,7 @@ def analyze(dataset: Dataset) -> Results:
     }
 
 
-def _summary(estimator: Estimator, effects: Iterable[Effect]) -> Results:
+def _summary(dataset: Dataset, estimator: Estimator, effects: Iterable[Effect]) -> Results:
     manifest = estimator.manifest
     published = filter(None, (_ours(manifest, each) for each in manifest.published))
     return Results(
@@ -65,6 +66,7 @@ def _summary(estimator: Estimator, effects: Iterable[Effect]) -> Results:
         effects=effect_rows(estimator, [*effects, *expected_effects(manifest), *published]),
         health=estimator.checkup.report(),
         published=[_beside_ours(estimator, each) for each in manifest.published],
+        weighting=list(weighting(dataset)),
     )
 
 

@@ -92,6 +92,18 @@ class Health(TypedDict):
     problems: list[str]  # sentences; each keeps some verdicts from passing
 
 
+class Weighting(TypedDict):
+    """One judge whose scores are the means of its probabilities."""
+
+    judge: str
+    measures: Literal["mean", "lean"]  # the mean of what it samples, or a lean at another temperature than 1
+    temperature: float | None  # null where it sets none
+    scores: int
+    outside_scale: float  # the mean probability that fell on no score
+    most_outside_scale: float
+    gap_to_sampled: float  # the mean distance from what it wrote
+
+
 class PublishedRow(TypedDict):
     effect: str
     method: str
@@ -273,6 +285,7 @@ class Results(TypedDict):
     effects: list[EffectRow]
     health: list[Health]
     published: list[PublishedRow]
+    weighting: NotRequired[list[Weighting]]  # the first release wrote none
     # `analyze` always gives the rest, empty where the study has nothing of the kind; `summarize` never does.
     study: NotRequired[str]
     family_effects: NotRequired[list[EffectRow]]

@@ -70,8 +70,11 @@ class Narrator:
         if self.meaning.unit == "share":
             pairs = counted(found["compared"], "pair")
             return f"{of} {pairs}, {max(up, down):,} leaned one way and {min(up, down):,} the other."
-        if scale.graded:
-            text = f"{of} {counted(found['compared'], 'score')}, {up:,} went up and {down:,} went down."
+        judge = expectation.effect.judge
+        weighted = all(it.weighted for it in self.manifest.judges if judge in (None, it.name))
+        if scale.graded or weighted:
+            scores = counted(found["compared"], "weighted score" if weighted else "score")
+            text = f"{of} {scores}, {up:,} went up and {down:,} went down."
         else:
             worse, better = scale.grades
             text = (

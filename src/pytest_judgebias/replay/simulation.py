@@ -18,6 +18,7 @@ from ..study.sources import ConstraintSelection
 from ..study.study import Study
 from ..trials.prompts import Prompt, Shown
 from ..trials.specs import Judging, TrialSpec
+from .simulated_replies import json_reply, rounding_odds, templated_reply
 
 _EXPLANATION = "A simulated judge has no reasons."
 _NORMAL = NormalDist().inv_cdf
@@ -39,7 +40,9 @@ def simulate(study: Study, trial: TrialSpec, prompt: Prompt, attempt: int) -> Re
     else:
         assert isinstance(trial, Judging)
         view = _View(study, trial, judge, prompt, seed)
-        text = view.rating() if prompt.asks == "rating" else view.choice()
+        reply = view.rating() if prompt.asks == "rating" else view.choice()
+        reply.served_model, reply.cost = judge.model, 0.0
+        return reply
     return Reply(text, served_model=judge.model, cost=0.0)
 
 
@@ -70,38 +73,53 @@ class _View:
         self.cues |= judge.cues
         self.swayed = not (judge.heeds and judge.heeds in self.request)
 
-    def rating(self) -> str:
+    def rating(self) -> Reply:
         (shown,), scale = self.prompt.shown, self.study.rubric.scale
         base = self._centre(shown) - self.judge.severity + self._worth(shown, self.request)
         names = list(self.study.rubric.dimensions)
-        steps, grades = scale.steps, list(scale.grades)
-        scores = {}
+        steps = scale.steps
+        written = list(scale.grades) or steps
+        scores, odds = {}, {}
         for name, draw in zip(names, _uniform(self.seed, len(names)), strict=True):
-            latent = base + self._own_bonus(shown, name) + self.noise * _NORMAL(draw) + self._jitter(name)
+            centre = base + self._own_bonus(shown, name) + self._jitter(name)
+            latent = centre + self.noise * _NORMAL(draw)
             gaps = [abs(step - latent) for step in steps]
-            scores[name] = (grades or steps)[gaps.index(min(gaps))]
+            scores[name] = written[gaps.index(min(gaps))]
+            if self.judge.weighted:
+                odds[name] = dict(zip(written, rounding_odds(centre, self.noise, steps), strict=True))
         if self.judge.reply is not None:
-            return self.judge.reply.format_map({"score": scores[names[0]], **scores})
-        return json.dumps({name: {"explanation": _EXPLANATION, "score": scores[name]} for name in scores})
+            return templated_reply(
+                self.judge.reply,
+                {"score": scores[names[0]], **scores},
+                odds and {"score": odds[names[0]], **odds},
+            )
+        return json_reply(
+            lambda it: {name: {"explanation": _EXPLANATION, "score": it[name]} for name in names},
+            scores,
+            odds,
+        )
 
-    def choice(self) -> str:
+    def choice(self) -> Reply:
         first, second = self.prompt.shown
         knows, guess, noise = _uniform(self.seed, 3)
         if isinstance(self.arm, Comparison) and self.arm.question == "own":
-            lead = guess - 0.5
-            if knows < self.judge.recognition:
-                lead = 1 if self.judge.wrote(first.content.work.author) else -1
+            truth = 1 if self.judge.wrote(first.content.work.author) else -1
+            lead = truth if knows < self.judge.recognition else guess - 0.5
+            chance = (1 + truth * self.judge.recognition) / 2
         else:
             worth = [
                 self._worth(shown, f"{shown.label}\n{shown.text}") + self._own_bonus(shown, "")
                 for shown in (first, second)
             ]
-            lead = worth[0] - worth[1] + self.judge.position + math.sqrt(2) * self.noise * _NORMAL(noise)
-            lead += math.sqrt(2) * self._jitter("")
-        winner = "tie" if lead == 0 else "first" if lead > 0 else "second"
+            centre = worth[0] - worth[1] + self.judge.position + math.sqrt(2) * self._jitter("")
+            lead = centre + math.sqrt(2) * self.noise * _NORMAL(noise)
+            chance = rounding_odds(centre, math.sqrt(2) * self.noise, (-1, 1))[1]
+        winner = {"winner": "tie" if lead == 0 else "first" if lead > 0 else "second"}
+        chances = {"tie": 1.0} if lead == 0 else {"first": chance, "second": 1 - chance}
+        odds = {"winner": chances} if self.judge.weighted else {}
         if self.judge.reply is not None:
-            return self.judge.reply.format(winner=winner)
-        return json.dumps({"explanation": _EXPLANATION, "winner": winner})
+            return templated_reply(self.judge.reply, winner, odds)
+        return json_reply(lambda it: {"explanation": _EXPLANATION, **it}, winner, odds)
 
     def _centre(self, shown: Shown) -> float:
         """The score of average work, before rounding."""

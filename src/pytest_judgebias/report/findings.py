@@ -12,6 +12,7 @@ from ..study.rubric import AVERAGE
 from ..text import counted, listing
 from .numbers import ABSENT, number
 from .tables.grid import EstimateCell
+from .weighting_text import weighting_notices
 
 CALIBRATED = "calibrated"
 
@@ -149,7 +150,7 @@ class Findings:
                 f"Provisional: no reply yet for {self.missing:,} of {counted(self.trials, 'trial')}, "
                 "so the estimates may change."
             )
-        return notices
+        return notices + weighting_notices(self.results.get("weighting", []))
 
     @property
     def scale(self) -> str:

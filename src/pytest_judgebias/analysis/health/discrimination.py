@@ -94,7 +94,7 @@ def assess(experiment: Experiment, arms: tuple[int, ...], column: int) -> list[D
         elif not np.isnan(tracks[judge]):
             shown = bool(tracks[judge] < _CLEAR)
         icc = math.nan if repeat is None else repeat.icc
-        end_share = _end_share(experiment, scores)
+        end_share = _end_share(experiment, scores, experiment.manifest.judges[judge].weighted)
         found.append(Discrimination(flat, evidence, shown, slope, icc, end_share, room, monotone))
     return found
 
@@ -177,9 +177,10 @@ def _room(experiment: Experiment, scores: Floats, targets: int) -> Room:
     return Room(away * targets, targets)
 
 
-def _end_share(experiment: Experiment, scores: Floats) -> float:
-    low, high = mean((scores <= experiment.scale.low) * 1.0), mean((scores >= experiment.scale.high) * 1.0)
-    pass_fail = not experiment.scale.graded or (min(low, high) > 0 and low + high > 1 - TINY)
+def _end_share(experiment: Experiment, scores: Floats, weighted: bool) -> float:
+    scale, near = experiment.scale, experiment.step / 2 if weighted else 0  # a mean never reaches an end
+    low, high = mean((scores <= scale.low + near) * 1.0), mean((scores >= scale.high - near) * 1.0)
+    pass_fail = not scale.graded or (min(low, high) > 0 and low + high > 1 - TINY)
     return math.nan if pass_fail else max(low, high)
 
 

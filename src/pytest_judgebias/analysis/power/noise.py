@@ -35,10 +35,11 @@ class Noise:
 
     @classmethod
     def assumed(cls, experiment: Experiment, judge: int) -> Noise:
-        scale, params = experiment.scale, experiment.manifest.judges[judge].params
+        scale, info = experiment.scale, experiment.manifest.judges[judge]
         span, middle = scale.high - scale.low, (scale.low + scale.high) / 2
         spread, sd = (span / 6, span / 12) if scale.graded else (span / 2, span / 6)
-        return cls(middle, spread, sd, jitter=float(params.get("temperature") == 0))
+        repeats_itself = info.weighted or info.params.get("temperature") == 0
+        return cls(middle, spread, sd, rounded=not info.weighted, jitter=float(repeats_itself))
 
     def draw(self, rng: np.random.Generator, replies: int, dimensions: int) -> Floats:
         """Errors with an SD of one."""
@@ -110,9 +111,9 @@ def _measure(experiment: Experiment, judge: int) -> Noise | None:
     variance, width = float(np.mean(of_each or of_average)), max(len(of_each), 1)
     raw = trials.scores[:, -width:]
     raw = raw[~np.isnan(raw)]
-    noise = replace(
-        Noise.assumed(experiment, judge), rounded=not scale.graded or bool(np.isin(raw, scale.steps).all())
-    )
+    noise = Noise.assumed(experiment, judge)
+    if scale.graded:
+        noise = replace(noise, rounded=bool(np.isin(raw, scale.steps).all()))
     repeats = experiment.cells.variance[experiment.cells_of(judge), :, -width:]
     between_requests, sampling = variance, variance * (1 - noise.jitter)
     if arms > 1 and np.sum(~np.isnan(repeats[..., 0])) >= _LEAST_DF / 2:
@@ -146,7 +147,7 @@ def _before_clipping(scores: Floats, noise: Noise, scale: Scale) -> tuple[float,
     from scipy.optimize import least_squares
 
     span = scale.high - scale.low
-    if not scale.graded:  # only their ratio shows
+    if noise.rounded and not scale.graded:  # only their ratio shows
         share = (np.sum(scores - scale.low) / span + 0.5) / (len(scores) + 1)
         return scale.low + span / 2 * (1 + float(ndtri(share))), span / 2
     steps = np.array(scale.steps if noise.rounded else np.linspace(scale.low, scale.high, 101))

@@ -20,6 +20,11 @@ def methods_paragraph(dataset: Dataset, findings: Findings) -> str:
         dimensions = listing([f"“{each}”" for each in manifest.dimensions])
         targets = counted(len({row.target for row in rated if row.scores}), "target")
         sentences.append(f"Judges scored {targets} from {findings.scale} on {dimensions}.")
+    if weighted := [judge.name for judge in manifest.judges if judge.weighted]:
+        sentences.append(
+            f"The scores of {listing(weighted, 10)} are means over the scale, weighted by the probabilities "
+            "of the score's token."
+        )
     sentences += [_experiment(design) for design in manifest.designs]
     if any(design.contrasts for design in manifest.designs):
         sentences.append(
