@@ -82,6 +82,7 @@ def test_tokens_beyond_the_text_and_garbled_characters_do_not_move_the_score():
         ([{"FA": 0.3, "PASS": 0.7}, "IL"], "pass/fail", 0.7),
         ([{"Correct": 0.6, "Inc": 0.2, "I": 0.2}], "pass/fail", 0.75),
         (['{"pass":', {" true": 0.9, " false": 0.1}, "}"], "pass/fail", 0.9),
+        (['{"score": ', {"0": 0.7, "1": 0.3}, "}"], "pass/fail", 0.3),
         (["Grade: ", {"B": 0.5, "A": 0.5}], ["A", "B", "C"], 1.5),
         ([{"8": 0.5, "10": 0.25, "1": 0.25}], (1, 10), 6.75),
         ([{"2": 0.5, "1": 0.5}], (1, 10), 1.5),

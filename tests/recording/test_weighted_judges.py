@@ -76,6 +76,13 @@ def test_a_provider_without_probabilities_is_paid_once(provider, tmp_path, priva
     assert label_of(record(study, tmp_path))["estimate"] == pytest.approx(0.75)
 
 
+def test_a_weighted_author_writes_at_full_speed_and_then_rates_once(provider, tmp_path):
+    provider.latency = 0.05
+    record(study_of(judge_at(provider), jb.Generated([f"Q{n}" for n in range(8)])), tmp_path)
+    assert provider.most_in_flight > 1
+    assert ["logprobs" in request.body for request in provider.requests] == [False] * 8 + [True]
+
+
 def test_a_split_score_stops_the_recording(provider, tmp_path):
     answer_with(provider, lambda request: [{"9": 0.6, "1": 0.3, "8": 0.1}])
     results = record(study_of(judge_at(provider), rubric=jb.Rubric(scale=(1, 10))), tmp_path)

@@ -34,13 +34,12 @@ class Spellings:
     def opened_by(self, word: str) -> set[float]:
         """The values whose spelling starts with `word` and goes on."""
         start = word.casefold()
+        longer = [name for name in self.values if start and name != start and name.startswith(start)]
         if self.numbers:
-            longer = (name for name in self.values if "." not in name)
-        elif len(start) >= _SHORTEST_OPENING:
-            longer = (name for name in self.values)
-        else:
-            longer = (name for name in self.values if not name[1:2].isalnum())  # "A" opens "A+"
-        return {self.values[name] for name in longer if start and name != start and name.startswith(start)}
+            longer = [name for name in longer if "." not in name]
+        elif len(start) < _SHORTEST_OPENING:
+            longer = [name for name in longer if not name[1].isalpha()]  # "A" still opens "A+"
+        return {self.values[name] for name in longer}
 
 
 def bare(token: str) -> str:
@@ -51,9 +50,13 @@ def bare(token: str) -> str:
 @lru_cache(maxsize=64)
 def score_spellings(rubric: Rubric) -> Spellings:
     scale = rubric.scale
+    numbers = {}
+    for step in scale.steps:
+        with suppress(Unusable):  # a grade may be written as its number only where the user chose that
+            numbers[f"{step:g}"] = score_of(step, scale)
     if scale.grades:
-        return Spellings(grade_words(tuple(scale.grades.items()), True)[1])
-    return Spellings({f"{step:g}": float(step) for step in scale.steps}, scale)
+        return Spellings(grade_words(tuple(scale.grades.items()), synonyms=True)[1] | numbers)
+    return Spellings(numbers, scale)
 
 
 @cache

@@ -48,8 +48,10 @@ class ReplyWatch:
         self._unusable = 0
         self._unread_cues: Counter[tuple[str, str]] = Counter()
         self._weighed = self._unweighed = 0
+        makers = (work.maker for work in replay.schedule.works.values())
+        self._unmade: set[TrialSpec] = {it for it in makers if it and it.judge is judge}
         if judge.weighted:
-            queue.most_in_flight = 1  # until a reply shows that its probabilities can be read
+            self._limit_until_weighed()
         elif judge.in_production or judge.parse or judge.function or not judge.schema:
             queue.most_in_flight = _UNPROVEN_CALLS
 
@@ -74,8 +76,12 @@ class ReplyWatch:
     def _check(self, trial: TrialSpec, outcome: Outcome) -> None:
         if isinstance(self._replay.settle(trial).reading, Rating | Choice | Selection):
             self._proven = True
-        self._weighed += isinstance(outcome.reading, Rating | Choice)
-        if self._weighed if trial.judge.weighted else self._proven or outcome.reading:
+        if trial.judge.weighted:
+            self._weighed += isinstance(outcome.reading, Rating | Choice)
+            if outcome.status != MISSING:
+                self._unmade.discard(trial)
+            self._limit_until_weighed()
+        elif self._proven or outcome.reading:
             self._queue.most_in_flight = math.inf
         if not isinstance(miss := outcome.lacks, Miss):
             return
@@ -85,6 +91,10 @@ class ReplyWatch:
                 self._queue.stop(miss.cause, miss.advice)
         elif miss.cause in (SERVED_MODEL_CHANGED.cause, HOST_CHANGED.cause):
             self._queue.stop(f"{miss.cause} ({miss.detail})", miss.advice)
+
+    def _limit_until_weighed(self) -> None:
+        """Its first verdict goes out alone. The targets that it writes come before that, and need not."""
+        self._queue.most_in_flight = math.inf if self._weighed or self._unmade else 1
 
     def _check_weights(self, call: Call, reply: Reply) -> None:
         """The reply is kept and its trial left open, so a later run goes on once the cause is mended."""
