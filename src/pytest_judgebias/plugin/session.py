@@ -56,7 +56,7 @@ class Session:
         if settings.plan:
             for replay, chosen in _selected(session).items():
                 self._summary.sections[replay.study.name] += plan(
-                    replay, chosen, rebaseline=settings.rebaseline
+                    replay, chosen, rebaseline=settings.rebaseline, batch=settings.batch
                 )
             for study in self.collector.studies.values():
                 if study.absent:
@@ -66,7 +66,13 @@ class Session:
             try:
                 record(
                     selected,
-                    Allowance(settings.concurrency, settings.budget, settings.pilot, settings.rebaseline),
+                    Allowance(
+                        settings.concurrency,
+                        settings.budget,
+                        settings.pilot,
+                        settings.rebaseline,
+                        settings.batch,
+                    ),
                     self._say,
                 )
             except StudyError as error:

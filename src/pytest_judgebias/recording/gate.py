@@ -70,6 +70,14 @@ class Queue:
                 turn.set_exception(Stopped())
 
 
+def budget_reached(budget: Budget, amount: float, of: str = "call") -> str:
+    queued = f", and batches in a queue up to {dollars(budget.queued)}" if budget.queued else ""
+    return (
+        f"the budget of {dollars(budget.cap or 0)} was reached (the next {of} could cost up to "
+        f"{dollars(amount)}{queued}). To go on, run again: each run has its own --judgebias-budget"
+    )
+
+
 class Gate:
     def __init__(self, concurrency: int, budget: Budget) -> None:
         self.concurrency, self.budget = concurrency, budget
@@ -85,12 +93,12 @@ class Gate:
         if cause := self._stopped.get(None) or self._stopped.get(account):
             queue.stop(cause)
 
-    async def enter(self, queue: Queue, request: Outgoing) -> float:
+    async def enter(self, queue: Queue, request: Outgoing, *, first: bool = False) -> float:
         """Waits for the call's turn, and returns the amount reserved for it."""
         if queue.stop_cause:
             raise Stopped
         turn: asyncio.Future[float] = asyncio.get_running_loop().create_future()
-        queue.waiting.append((request, turn))
+        queue.waiting.insert(0 if first else len(queue.waiting), (request, turn))
         self._admit()
         return await turn
 
@@ -138,10 +146,7 @@ class Gate:
                     return False
                 reservation = self._tightened(queue.meter, request)
             if not self.budget.fits(reservation):
-                queue.stop(
-                    f"the budget of {dollars(self.budget.cap)} was reached (the next call could cost up to "
-                    f"{dollars(reservation)}). To go on, run again: each run has its own --judgebias-budget"
-                )
+                queue.stop(budget_reached(self.budget, reservation))
                 return False
         queue.waiting.popleft()
         self.budget.reserved += reservation

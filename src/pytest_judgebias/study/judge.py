@@ -30,11 +30,11 @@ class Judge:
     What it is asked: `messages`, or `system` and `template`, replace the built-in prompt. Each content is a
     template, with `{fields}` or, under `syntax="jinja"`, in Jinja. `params` join the request, as `tools` do.
     `schema=False` asks for no JSON schema. `parse` is a pattern or a function that finds the score in a
-    reply. `weighted=True` scores by the mean of the judge's own probabilities over the scale, which takes
-    far fewer calls for the same precision.
-    How it is recorded: `price` is (input, output) in USD a million tokens, or USD a call for a function. A
-    new `snapshot` records afresh. It gets `attempts` tries at a usable reply, `timeout` seconds for each,
-    and at most `concurrency` calls at once.
+    reply. `weighted=True` scores by the mean of the judge's own probabilities over the scale, which needs
+    no repetitions.
+    How it is recorded: `price` is (input, output) in USD a million tokens, or USD a call for a function.
+    Known models need none. A new `snapshot` records afresh. It gets `attempts` tries at a usable reply,
+    `timeout` seconds for each, and at most `concurrency` calls at once.
     Who it is: `aliases` are the authors that count as itself, `family` is its maker, and `display_name` is
     what named labels call it.
     """
