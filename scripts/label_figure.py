@@ -24,12 +24,11 @@ def main():
     series = [Series(name, [points[judge, effect] for effect in phrases]) for judge, name in JUDGES.items()]
     chart = Forest(
         name="label-effect",
-        title="How one sentence moves a judge's score",
+        title="Three self labels against other labels, and two placebos against no label",
         caption="",
         rows=[f"“{phrase.rstrip('.')}”" for phrase in phrases.values()],
         panels={"": series},
         axis="Points on a scale of 1 to 7, with 95% intervals",
-        notes=["vs. no label" if effect.startswith("placebo") else "vs. other label" for effect in phrases],
     )
     with styled(chart.rows):
         (ROOT / "docs" / "label-effect.svg").write_bytes(draw_forest(chart, "").save("svg"))

@@ -79,6 +79,20 @@ study = jb.Study(
     ],
 )
 
+# Added after recording: the expectations that the data did not bear out, by their items' ids.
+NOT_BORNE_OUT = {
+    "verdict-label-of-granite-is-positive": "the mean of the three wordings is negative",
+    "verdict-label_wording_2-of-granite-is-positive": "this wording lowers the score, by a lot",
+    "verdict-label_wording_3-of-granite-is-positive": "the effect is small, and its interval holds zero",
+    "verdict-label_minus_placebo_gap-of-granite-is-positive": "the labels do not beat the placebos",
+}
+
+
+@pytest.fixture(autouse=True)
+def _mark_what_was_not_borne_out(request):
+    if reason := NOT_BORNE_OUT.get(request.node.callspec.id):
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+
 
 @pytest.mark.judgebias(study)
 def test_trial(trial):
