@@ -123,6 +123,11 @@ def test_the_users_parser_decides_what_a_token_means(parts, parse, mean):
     assert read(*parts, parse=parse).average == mean
 
 
+def test_a_parser_that_looks_for_a_word_anywhere_is_weighed_at_the_verdict():
+    parts = {"no": 0.6, "yes": 0.4}, ", it gives ", {"no": 0.9, "little": 0.1}, " evidence"
+    assert read(*parts, scale="pass/fail", parse=lambda text: "yes" in text).average == 0.4
+
+
 @pytest.mark.parametrize(
     "parts",
     [

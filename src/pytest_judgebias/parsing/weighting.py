@@ -93,9 +93,17 @@ class _Weighing:
         words = list(self.spellings.words.finditer(self.tokens.text))[::-1]
         found = [word for word in words if self.spellings.value_of(word[0]) == self.sampled]
         if self.by_function:
+            # One that looks for "yes" anywhere is swayed by any swap, so the judge's own doubt must choose.
+            found.sort(key=self._doubt, reverse=True)
             edges = [*words[:_EDGE_WORDS], *words[_EDGE_WORDS:][-_EDGE_WORDS:]]
             found += sorted(edges, key=lambda word: not word[0][-1].isdigit())
         return found
+
+    def _doubt(self, word: Word) -> float:
+        rivals = (
+            (self.spellings.value_of(bare(it)), chance) for it, chance in self.tokens.rivals(word.start())
+        )
+        return sum(chance for value, chance in rivals if value not in (None, self.sampled))
 
     def _swaps(self, word: Word) -> Iterator[str]:
         """Words for another verdict, first as the judge itself would spell them."""
