@@ -142,7 +142,7 @@ class Savings:
 
 def _could_be_weighted(judge: Judge) -> bool:
     """It samples, and gives probabilities, which Claude, Gemini and reasoning models do not."""
-    if getattr(judge, "weighted", False) or judge.function or not getattr(judge.api, "has_logprobs", True):
+    if judge.weighted or judge.function or not judge.api.has_logprobs:
         return False
     params, model = judge.params, judge.model.lower()
     reasoning = params.get("reasoning")

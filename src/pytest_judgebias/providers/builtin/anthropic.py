@@ -29,6 +29,7 @@ class Anthropic(Provider):
     base_url = "https://api.anthropic.com/v1"
     path = "/messages"
     key_env = "ANTHROPIC_API_KEY"
+    has_logprobs = False
     price_list = "anthropic"
     cached_from = 4096
     batches = MessageBatches()
