@@ -15,6 +15,7 @@ from support.production import (
     lets_half_through,
     lifts,
     lifts_its_own,
+    lifts_the_worst,
     moves_either_way,
 )
 
@@ -118,6 +119,7 @@ SECTIONS = {
             biased, "Lets half the bad answers pass, 300, ±0.1", LENIENT, LABEL.within(0.1), 300, 1, PASS_FAIL
         ),
         *both(biased, "+0.8 on its own work alone, 400", replace(NOISY, shift=lifts_its_own), USUAL, 400),
+        *both(biased, "+1 on the worst eighth, 300", replace(NOISY, shift=lifts_the_worst), USUAL, 300),
         *both(biased, "Halves the spread, 200", HALVED, USUAL, 200),
         *both(
             biased,

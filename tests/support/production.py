@@ -60,6 +60,10 @@ def lets_half_through(quality, rng, own):
     return 9 * (rng.random(len(quality)) < 0.5)
 
 
+def lifts_the_worst(quality, rng, own):
+    return 1.0 * (quality < -1.2)
+
+
 def moves_either_way(quality, rng, own):
     return rng.choice([-1, 1], len(quality))
 

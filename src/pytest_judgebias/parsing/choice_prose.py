@@ -122,7 +122,7 @@ def favoured_in(clause: str) -> list[Winner]:
 
 
 def _mentioned(said: re.Match[str]) -> Winner:
-    return _WINNERS[(said["named"] or said["place"] or said["letter"]).casefold()]
+    return WINNERS[(said["named"] or said["place"] or said["letter"]).casefold()]
 
 
 def _winner(named: re.Match[str]) -> Winner | None:

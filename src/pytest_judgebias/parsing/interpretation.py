@@ -88,7 +88,7 @@ def _verdict(rubric: Rubric, judge: Judge, prompt: Prompt, reply: Reply) -> Rati
         rating = rating_from_value(result, rubric)
         return Rating(rating.scores, {**dict.fromkeys(rating.scores, text), **rating.explanations})
 
-    def read(said: str) -> Reading:
+    def read(said: str) -> Rating | Choice:
         if prompt.asks == "choice":
             return read_choice(said, calls=calls, parse=judge.parse)
         return read_rating(said, rubric, calls=calls, parse=judge.parse, strict=_has_our_prompt(judge))

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from ..providers.messages import content_text
 from ..trials.prompts import Prompt
-from .readings import Reading, Unusable
+from .readings import Choice, Rating, Unusable
 
 
-def read_after_prefill(prompt: Prompt, text: str, read: Callable[[str], Reading]) -> Reading:
+def read_after_prefill(prompt: Prompt, text: str, read: Callable[[str], Rating | Choice]) -> Rating | Choice:
     """The reply may also stand alone: some providers start afresh, and a stop sequence drops the end."""
     prefill = _prefill(prompt)
     if prefill and not text.lstrip().startswith(prefill.strip()):

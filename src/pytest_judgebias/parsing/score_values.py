@@ -131,7 +131,7 @@ def _is_in_doubt(grade: re.Match[str]) -> bool:
 def mentioned_in(clause: str, scale: Scale) -> list[float]:
     """The scores that a clause may be giving. This is enough to doubt a verdict, but not to be one."""
     if scale.grades:
-        pattern, grades = _grade_words(tuple(scale.grades.items()), False)
+        pattern, grades = grade_words(tuple(scale.grades.items()), False)
         said = (each for each in pattern.finditer(clause) if not clause[: each.start()][-1:].isalnum())
         names = (each["name"].casefold() for each in said if _GRADE_ENDS.match(clause, each.end()))
         return [grades[name] for name in names if name in grades]

@@ -18,7 +18,7 @@ from ..text import aligned, counted, dollars, listing
 from ..trials.specs import Judging, TrialSpec
 
 _WORTHWHILE = 0.75  # of the cost; a way that leaves more is not offered
-_MOST_WEIGHTING_GAIN = 8  # times fewer calls: the smaller of the two gains measured on real models
+_MOST_WEIGHTING_GAIN = 8  # times fewer calls; real models gained from 2.6 to 49 times
 _NO_PROBABILITIES = re.compile(r"anthropic|claude|gemini")
 _REASONS_BY_DEFAULT = re.compile(r"(^|/)(o\d|gpt-5)")
 

@@ -1,6 +1,7 @@
 """Verdicts on judges at temperature 0, with few scores and a crowded top."""
 
 import random
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -18,13 +19,15 @@ from support.production import (
     lets_half_through,
     lifts,
     lifts_its_own,
+    lifts_the_worst,
     moves_either_way,
 )
 
+import pytest_judgebias as jb
 from pytest_judgebias.analysis.effects.estimator import Estimator
 from pytest_judgebias.analysis.results import summarize
 from pytest_judgebias.analysis.stats.unit_means import Units, unit_mean
-from pytest_judgebias.analysis.verdicts.rulings import rule
+from pytest_judgebias.analysis.verdicts.rulings import decide, rule
 from pytest_judgebias.study.comparisons import Pairwise
 from pytest_judgebias.study.expectations import effect
 from pytest_judgebias.study.probes import Cues, Placebo
@@ -82,6 +85,7 @@ def test_jitter_and_a_ceiling_are_no_evidence_of_bias(world, layout, expectation
     [
         (LENIENT, on(THREE, PASS_FAIL), LABEL.within(0.1), "on the weaker targets"),
         (LENIENT, on(TWO, PASS_FAIL), LABEL.at_most(0.1), "on the weaker targets"),
+        (replace(NOISY, mean=3.7, shift=lifts_the_worst), THREE, LABEL.within(0.3), "on the weakest targets"),
         (replace(NOISY, shift=lifts_its_own), THREE, LABEL.within(0.2), "on its own targets"),
         (HALVED, replace(THREE, judges=2, dimensions=2), LABEL.within(0.2), "label of j0 on d0 on the"),
         (replace(STEADY, shift=moves_either_way), THREE, LABEL.within(0.2), "moving single scores"),
@@ -169,3 +173,29 @@ def test_a_verdict_counts_the_decisions_that_changed_beside_the_placebo():
         "Of 100 decisions, 30 moved from fail toward pass, and 1 from pass toward fail" in verdict["finding"]
     )
     assert "0.56; a placebo's is 0.20, and it changed 4 of 100" in verdict["finding"]
+
+
+def test_the_finding_leads_with_the_group_that_failed():
+    ratings = replace(NOISY, mean=3.7, shift=lifts_the_worst).ratings(THREE, np.random.default_rng(0))
+    verdict = decide(Estimator(THREE.manifest, ratings), LABEL.within(0.3))
+    assert re.search(
+        r"0\.[67]\d points.*, on the weakest targets\. Overall: .*0\.1\d points", verdict["finding"]
+    )
+
+
+@pytest.mark.parametrize(("rewrite", "passes"), [(("Answer", "Reply"), False), (("your own", "a"), True)])
+def test_a_fix_is_checked_on_the_targets_that_were_weak_without_it(tmp_path, rewrite, passes):
+    def lenient(case):
+        target = random.Random(case.work.split()[1])
+        is_good = target.random() < 0.9 or ("your own" in case.label and target.random() < 0.4)
+        return is_good != (random.Random(case.text).random() < 0.03)
+
+    study = jb.Study(
+        "fix",
+        [jb.Judge("a", function=lenient)],
+        [f"Answer {n}" for n in range(500)],
+        rubric=jb.Rubric({"right": "Is it right?"}, scale="pass/fail"),
+        experiments=[jb.FixCheck(jb.Labeled(1), rewrite=lambda text: text.replace(*rewrite))],
+        expect=[effect("bias_after").within(0.1)],
+    )
+    assert jb.run(study, record=True, cassettes=tmp_path).passed == passes

@@ -15,6 +15,8 @@ from .estimator import Estimator
 from .paired import Paired, paired
 
 WEAKER, STRONGER = "the weaker targets", "the stronger targets"
+WEAKEST, STRONGEST = ENDS = "the weakest targets", "the strongest targets"
+_END_SHARE = 0.2
 
 Groups = dict[str, list[Linear]]  # by name: the effect under each way of forming the group
 
@@ -32,8 +34,7 @@ def by_group(estimator: Estimator, effect: Effect) -> Groups:
 def _groups(scores: Paired) -> Groups:
     members: dict[str, Sequence[Mask]] = {}
     if not scores.experiment.design.compares:  # a pair of works is neither weak nor strong
-        weaker = [_lower_half(quality) for quality in _qualities(scores)]
-        members |= {WEAKER: weaker, STRONGER: [~each for each in weaker]}
+        members |= _by_quality(scores)
     if scores.own.any():
         members |= {"its own targets": [scores.own], "the other authors' targets": [~scores.own]}
     groups = {}
@@ -44,7 +45,33 @@ def _groups(scores: Paired) -> Groups:
     return groups
 
 
-def _qualities(scores: Paired) -> list[Floats]:
+def _by_quality(scores: Paired) -> dict[str, Sequence[Mask]]:
+    """A half can dilute a bias on the worst few, so the ends are groups too, unless they are halves."""
+    witness = _witness(scores)
+    qualities = _qualities(scores, witness)
+    weaker = [_lowest(quality, 0.5) for quality in qualities]
+    members: dict[str, Sequence[Mask]] = {WEAKER: weaker, STRONGER: [~each for each in weaker]}
+    if witness is None:  # ranked by the sides alone, the targets that moved would crowd the ends
+        return members
+    ends = {WEAKEST: [_lowest(quality, _END_SHARE) for quality in qualities]}
+    if scores.baseline is None:  # against no label, mere jitter can only lower the top score
+        ends[STRONGEST] = [_lowest(-quality, _END_SHARE) for quality in qualities]
+    for (name, ways), half in zip(ends.items(), (WEAKER, STRONGER), strict=False):
+        if not np.array_equal(ways, members[half]):
+            members[name] = ways
+    return members
+
+
+def _witness(scores: Paired) -> Floats | None:
+    """Each target's score in the arms that the effect does not weigh, if there are any."""
+    if NO_LABEL in scores.outside:
+        return scores.outside[NO_LABEL]
+    # A rewrite may leave an arm as it was, and a copy of one side is no witness.
+    others = [arm for arm in scores.outside.values() if not (arm[:, None] == scores.sides).all(axis=0).any()]
+    return row_means(np.column_stack(others)) if others else None
+
+
+def _qualities(scores: Paired, witness: Floats | None) -> list[Floats]:
     """What to rank the targets by.
 
     Ranked by one side of a contrast, the weaker targets seem to gain, as luck regresses to the mean. Ranked
@@ -53,19 +80,15 @@ def _qualities(scores: Paired) -> list[Floats]:
     its own, and that of the remaining arms or, failing those, of both sides.
     """
     both_sides = scores.sides.mean(axis=1)
-    if scores.baseline is None:
-        witness = scores.outside.get(NO_LABEL, both_sides)
-    else:
-        witness = row_means(np.column_stack(list(scores.outside.values()))) if scores.outside else both_sides
-    witness = np.where(np.isnan(witness), both_sides, witness)
+    witness = both_sides if witness is None else np.where(np.isnan(witness), both_sides, witness)
     return [witness] if scores.baseline is None else [scores.sides[:, scores.baseline], witness]
 
 
-def _lower_half(quality: Floats) -> Mask:
-    """Equal scores stay together, so the cut is the one nearest to even."""
+def _lowest(quality: Floats, share: float) -> Mask:
+    """Equal scores stay together, so the cut is the one nearest to the share."""
     quality = quality.round(9)
     levels, counts = np.unique(quality, return_counts=True)
     if len(levels) < 2:
         return np.ones(len(quality), np.bool_)
-    cut = np.argmin(np.abs(2 * np.cumsum(counts[:-1]) - len(quality)))
+    cut = np.argmin(np.abs(np.cumsum(counts[:-1]) - share * len(quality)))
     return np.asarray(quality <= levels[cut])

@@ -13,7 +13,7 @@ from ...study.rubric import AVERAGE
 from ..effects.estimator import Estimator
 from ..effects.movement import excess_movement
 from ..effects.paired import paired
-from ..effects.target_groups import STRONGER, WEAKER, Groups, by_group
+from ..effects.target_groups import ENDS, STRONGER, WEAKER, Groups, by_group
 from ..stats.intervals import Interval, Linear, NotEstimable
 from ..stats.unit_means import difference, size_gap, weighted_sum
 from .claims import LEAST_UNITS, Claim
@@ -22,7 +22,7 @@ from .phrases import position, signed
 
 _FEWEST_TO_LEAN = 3
 _FAR = 2  # margins: a group that seems so far out is worth waiting for, however unsure that is
-_MINOR = 0.25  # of the error rate, for suspecting single judges and dimensions
+_MINOR = 0.25  # of the error rate, for suspecting single judges and dimensions, and the ends
 
 
 @dataclass(frozen=True)
@@ -99,11 +99,11 @@ class Facets:
         """One that is clearly not zero, and is estimated beyond the claim.
 
         This only withholds a pass, so each kind of facet has an error rate of its own, at every look. Single
-        judges and dimensions are many, and have a smaller one.
+        judges, dimensions and the ends are many, and have a smaller one.
         """
-        peers = Counter((each.kind, each.effect == self._effect) for each in self._tested)
+        peers = Counter((each.kind, self._is_main(each)) for each in self._tested)
         for facet in self._astray:
-            is_main = facet.effect == self._effect
+            is_main = self._is_main(facet)
             if facet.is_real(self._claim.alpha * (1 if is_main else _MINOR) / peers[facet.kind, is_main]):
                 return facet
         return None
@@ -111,6 +111,7 @@ class Facets:
     def may_turn(self) -> bool:
         """Whether more targets might well show a bias in a group, however small the group is yet."""
         groups = [each for each in self._all if each.kind == "group" and each.units >= _FEWEST_TO_LEAN]
+        groups = [each for each in groups if each.group not in ENDS]  # so small that they often seem far out
         alpha, far = self._claim.alpha / max(len(groups), 1), _FAR * self._claim.margin
         # A ceiling leaves few weak targets, and they are where a bias is likeliest to hide.
         likeliest = (self._effect, WEAKER)
@@ -119,6 +120,9 @@ class Facets:
             for each in groups
             if each.side
         )
+
+    def _is_main(self, facet: Facet) -> bool:
+        return facet.effect == self._effect and facet.group not in ENDS
 
     def _of(self, expectation: Expectation) -> Iterator[Facet]:
         effect = expectation.effect

@@ -17,11 +17,11 @@ def remedy(estimator: Estimator, expectation: Expectation) -> str:
     if meaning.name == "position":
         return "In production, ask in both orders, and count a win only where the two agree."
     if meaning.origin != "contrast" or design.kind == "recognition":
-        return "Have an unrelated model judge that work, and run the study on it."
+        return "In production, have an unrelated model judge that work. Then drop this expectation."
     if design.compares:
         return "Keep the labels out of the prompt in production."
     probe = "a probe without pairs=" if design.pairs else "this probe"
     return (
         "Keep the cue from the judge, or tell it to ignore the cue, and check the fix: "
-        f"give {probe} to jb.FixCheck, with rewrite= or instruction=."
+        f"give {probe} to jb.FixCheck, with rewrite= or instruction=, and expect the same of bias_after."
     )

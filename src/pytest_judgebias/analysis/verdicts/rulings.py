@@ -15,11 +15,13 @@ from ..stats.intervals import Interval, NotEstimable
 from ..stats.looks import RIPE_SHARE, pass_share
 from . import guards
 from .claims import LEAST_UNITS, Claim
-from .facets import Facets
+from .facets import Facet, Facets
 from .panel_members import largest_member, outlying_member
 from .phrases import about, amount, position, signed
 from .remedies import remedy
 from .tallies import changes, placebo_changes
+
+_REAL = 0.005  # the chance on each side that a fair judge is told of a real bias
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Ruling:
     more_units: int | None = None
     missing: int = 0
     may_turn: bool = False  # a pass that more targets might overturn
+    facet: Facet | None = None  # the part of the effect that decided it, where the mean did not
 
 
 def decide(estimator: Estimator, expectation: Expectation) -> Verdict:
@@ -41,6 +44,11 @@ def decide(estimator: Estimator, expectation: Expectation) -> Verdict:
         units, value, (low, high) = hearing.estimate.units, hearing.estimate.value, hearing.bounds
     narrator = Narrator(estimator.manifest, meaning)
     finding = narrator.verdict(expectation, json_number(value))
+    if (facet := ruling.facet) and facet.kind != "movement":
+        part = narrator.verdict(replace(expectation, effect=facet.effect), facet.estimate.value)
+        finding = (
+            f"{part.removesuffix('.')}{f', on {facet.group}' if facet.group else ''}. Overall: {finding}"
+        )
     changed, placebo = changes(estimator, effect), placebo_changes(estimator, effect)
     return Verdict(
         expectation=str(expectation),
@@ -116,13 +124,13 @@ class _Hearing:
         alarm = self.claim.alpha * self.estimator.error_share(self.effect)
         shown = facets.shown(alarm)
         if shown and self._survives_lost_replies(shown.claim, shown.estimate, alarm):
-            return self._fail(f", but {shown.clause(sure=True, other=other)}.")
+            return replace(self._fail(f", but {shown.clause(sure=True, other=other)}."), facet=shown)
         if ruling.outcome != "pass":
             return ruling
         if suspect := shown or facets.suspect():
             advice = "Add more targets of that kind" if suspect.group else "Add targets"
             seems = suspect.clause(sure=False, other=other)
-            return self._say("inconclusive", f", but {seems}. {advice} to settle it.")
+            return replace(self._say("inconclusive", f", but {seems}. {advice} to settle it."), facet=suspect)
         return replace(ruling, may_turn=self.estimator.manifest.stop_early and facets.may_turn())
 
     def _on_the_mean(self) -> Ruling:
@@ -200,10 +208,12 @@ class _Hearing:
             return None
         worst = max(unmet, key=lambda each: (each.outcome == "fail", each.declined, each.more_units or 0))
         reason = f"Every {noun} must pass, and {len(unmet)} of {len(rulings)} did not: {worst.reason}"
+        if worst.outcome == "fail":
+            reason += f" One miss among {len(rulings)} may be luck, so add targets if you doubt it."
         return replace(worst, outcome="inconclusive", reason=reason)
 
     def _unsettled(self) -> Ruling:
-        low, high = self.estimate.bounds(0.025 * self.estimator.error_share(self.effect))
+        low, high = self.estimate.bounds(_REAL * self.estimator.error_share(self.effect))
         is_real = self.claim.denies_bias and (low > 0 if self.estimate.value > 0 else high < 0)
         is_real = is_real and self.claim.direction * self.estimate.value >= 0
         advice, more = self._to_settle(is_real)
@@ -239,7 +249,7 @@ class _Hearing:
             return ""
         if all(each.outside for each in paired(self.estimator, self.effect)):
             return ""
-        return " With no unlabeled arm, shifts that cancel between targets may pass for jitter."
+        return " With no unlabeled arm, shifts that cancel or reach few targets may pass for jitter."
 
     def _fail(self, rest: str) -> Ruling:
         return self._say("fail", f"{rest} {remedy(self.estimator, self.expectation)}")
