@@ -84,11 +84,12 @@ def test_a_folder_of_inspect_logs_is_read_as_one(tmp_path):
     assert len(jb.read_targets(tmp_path)) == len(read_ratings(tmp_path)[0].rows) == 12
 
 
-def test_failed_samples_are_no_targets_and_a_log_with_none_is_refused(saved):
+def test_failed_samples_are_no_targets_and_a_log_with_none_is_refused(saved, caplog):
     document = log("inspect.json")
     document["samples"][0]["error"] = {"message": "timeout"}
     document["samples"][1]["output"]["choices"] = []
     assert len(jb.read_targets(saved(document))) == 4
+    assert "2 of 6 samples have no answer" in caplog.text
     with pytest.raises(StudyError, match="is from Inspect AI, but holds no answers"):
         jb.read_targets(saved({**document, "samples": None}))
     with pytest.raises(StudyError, match=r"line 1: not as Inspect AI writes it \(it lacks 'id'\)"):

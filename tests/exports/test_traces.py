@@ -138,7 +138,7 @@ def test_calls_without_ids_are_matched_to_their_results(record):
     "record",
     [
         {"input": QUESTION, "actual_output": ANSWER, "retrieval_context": ["a", "b"]},
-        {"inputs": {"question": QUESTION}, "outputs": {"answer": ANSWER, "sources": []}},
+        {"inputs": {"question": QUESTION}, "outputs": {"answer": ANSWER}},
         {"input": json.dumps({"args": [QUESTION], "kwargs": {}}), "output": json.dumps({"summary": ANSWER})},
     ],
     ids=["deepeval", "langsmith", "langfuse"],
@@ -201,6 +201,28 @@ def test_chats_that_differ_only_in_earlier_turns_are_different_targets():
     assert ids[0][:12] != ids[1][:12]
 
 
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {"system": "POLICY", "messages": [TURNS[1]]},
+        {"instructions": "POLICY", "input": QUESTION},
+        {"systemInstruction": {"parts": [{"text": "POLICY"}]}, "contents": [TURNS[1]]},
+    ],
+)
+def test_a_system_prompt_beside_the_messages_is_a_turn(request_):
+    [target] = read_targets([{"request": request_, "response": REPLY}])
+    assert list(target.turns) == [{"role": "system", "content": "POLICY"}, TURNS[1]]
+
+
+@pytest.mark.parametrize(
+    "value", [{"answer": "a", "n": 1}, {"content": "a"}, ["a"], [], {"choices": ["a", "b"]}]
+)
+def test_an_object_that_is_no_chat_is_its_json(value):
+    [target] = read_targets([{"text": value, "prompt": value}])
+    assert target == read_targets([{"text": json.dumps(value), "prompt": json.dumps(value)}])[0]
+    assert target.text == target.prompt == json.dumps(value)
+
+
 def test_a_system_that_names_the_author_is_no_system_prompt():
     [target] = read_targets([{"system": "gpt-4o", "messages": [TURNS[1], REPLY]}], author="system")
     assert list(target.turns) == [TURNS[1]]
@@ -238,17 +260,15 @@ def test_a_function_can_ask_for_json_as_the_text():
 @pytest.mark.parametrize(
     ("record", "options", "cause"),
     [
-        ({"text": {"a": "SECRET", "b": 1}}, {}, r"item 1: the text is not a text or a chat, but an object with the keys a, b.*text='text.KEY'"),
-        ({"text": ["SECRET", "b"]}, {}, "not a text or a chat"),
-        ({"text": "a", "prompt": {"a": "SECRET", "b": 1}}, {}, "the prompt is not a text"),
+        ({"messages": [TURNS[1], {**REPLY, "content": "SECRET"}, *TURNS[1:3]]}, {}, "item 1: the trace is unfinished"),
+        ({"messages": [TURNS[1], {**TURNS[2], "content": "SECRET"}, TURNS[3]]}, {}, "item 1: the trace is unfinished"),
         ({"out": {"body": "SECRET"}}, {"text": "out.bdy"}, "no column 'out.bdy'.*'out' holds body"),
         ({"out": "SECRET"}, {"text": lambda record: int(record["out"])}, "item 1: the column function <lambda> raised ValueError"),
         ({"messages": [{"role": "critic", "content": "SECRET"}, REPLY]}, {}, "items lack a role"),
         ({"text": json.dumps({**REPLY, "content": "SECRET"})[:-2]}, {}, "cut short or damaged"),
-        ({"text": {"format": {"type": "SECRET"}}}, {}, "not a text or a chat"),
         ({"input": "q", "output": {"error": "SECRET"}}, {}, "an object with the keys error"),
         ({"text": "SECRET"}, {"author": 3}, "a name, a dotted path or a function"),
-        ({"messages": [{"role": "user", "content": "SECRET"}, TURNS[2]]}, {}, "item 1: the assistant gives no answer"),
+        ({"messages": [{"role": "user", "content": "SECRET"}, TURNS[2]]}, {}, "item 1: the trace is unfinished"),
         ({"input": [TURNS[1], {**REPLY, "content": "SECRET"}, TURNS[1]], "output": TURNS[2]}, {}, "gives no answer"),
         ({"text": json.dumps({**REPLY, "content": "SECRET \ud83d"})}, {}, "half of a character"),
     ],

@@ -89,6 +89,7 @@ def test_the_upstream_cost_counts_with_the_users_own_key(provider, tmp_path, own
         ),
         error(400, "Invalid prompt", code="invalid_prompt"),
         error(400, "Refused", code="bio_policy"),
+        error(400, "Output blocked by content filtering policy"),
         error(400, "Provider returned error", metadata={"raw": '{"error": {"code": "cyber_policy"}}'}),
         in_choice(code=403, message="Blocked"),
         in_choice(code=502, message="SAFETY", metadata={"error_type": "content_policy_violation"}),

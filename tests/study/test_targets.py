@@ -134,7 +134,7 @@ def test_prompts(file):
     assert read_prompts(["a"]) == [{"prompt": "a"}]
     with pytest.raises(StudyError, match="duplicate prompt"):
         read_prompts(["a", "a"])
-    with pytest.raises(StudyError, match="item 1: column 'prompt' holds a list or an object"):
+    with pytest.raises(StudyError, match="item 1: column 'prompt' holds a chat or a message"):
         read_prompts([{"prompt": [{"role": "user", "content": "a"}]}])
 
 

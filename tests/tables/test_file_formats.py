@@ -61,7 +61,7 @@ def test_a_table_in_one_json_document_gives_all_its_rows(name, tmp_path):
     [
         ({"text": "a", "data": [{"text": "b"}, {"text": "c"}]}, "text"),
         ({"out": {"x": "a", "y": "b"}, "in": {"x": "c", "y": "d"}}, "out.x"),
-        ({"out": {"answer": "a", "why": "b"}}, "out"),
+        ({"out": {"answer": "a", "why": "b"}}, "out.answer"),
     ],
 )
 def test_a_file_of_one_record_is_not_taken_for_a_table(record, text, tmp_path):
@@ -82,7 +82,7 @@ def test_parquet_and_excel(tmp_path):
     FRAME.set_index("target").to_parquet(tmp_path / "t.parquet")
     FRAME.to_excel(tmp_path / "t.xlsx")
     assert essentials(tmp_path / "t.parquet") == essentials(tmp_path / "t.xlsx") == essentials(FRAME)
-    assert read_targets(tmp_path / "t.xlsx")[0].record is None
+    assert read_targets(tmp_path / "t.xlsx")[0].record["reference_score"] == 1.234
 
 
 def test_chats_in_parquet_and_in_the_arrays_that_pandas_makes_of_them(tmp_path):

@@ -36,6 +36,7 @@ class ChatTurn:
     steps: Steps = ()  # where the record holds `content`
     calls: list[ToolUse] = field(default_factory=list)
     answers_call: str = ""
+    ends_in_call: bool = False  # False where text follows the calls, as with a provider's own search
 
 
 def is_message(value: Any) -> bool:
@@ -77,7 +78,7 @@ def message_turns(message: Found) -> list[ChatTurn]:
     fields = body.value
     content = first_of(body, (*_CONTENT_KEYS, "refusal")) or Found("")
     if fields.get("from") == "function_call" and isinstance(call := opened(content.value), Mapping):
-        return [ChatTurn(role, "", calls=[_call(call)])]
+        return [ChatTurn(role, "", calls=[_call(call)], ends_in_call=True)]
     if role == "tool" and not _holds_results(content.value):
         return [ChatTurn(role, _result_text(content.value), answers_call=as_text(fields.get("tool_call_id")))]
     turns = content_turns(role, content)
@@ -85,7 +86,7 @@ def message_turns(message: Found) -> list[ChatTurn]:
     calls = calls or [fields.get("function_call")]
     if isinstance(calls, list) and (listed := [_call(call) for call in calls if isinstance(call, Mapping)]):
         turns = turns or [ChatTurn(role, "")]
-        turns[-1].calls = listed
+        turns[-1].calls, turns[-1].ends_in_call = listed, True
     return turns
 
 
@@ -93,6 +94,7 @@ def content_turns(role: str, content: Found) -> list[ChatTurn]:
     if not isinstance(content.value, list | tuple):
         return [ChatTurn(role, as_text(content.value), content.steps)]
     results, calls, texts = [], [], []
+    ends_in_call = False
     for block in map(content.at, range(len(content.value))):
         if result := _part(block.value, _RESULT_TYPES, _RESULT_KEYS):
             said = _result_text(_given(result, "content", "output", "response", "result"))
@@ -100,14 +102,17 @@ def content_turns(role: str, content: Found) -> list[ChatTurn]:
             results.append(ChatTurn("tool", said, answers_call=as_text(call)))
         elif call := _part(block.value, _CALL_TYPES, _CALL_KEYS):
             calls.append(_call(call))
+            ends_in_call = True
         elif text := _text_in(block) or _stand_in(block, role):
             texts.append(text)
+            ends_in_call = False
     if not texts and not calls:
         return results
     # Anthropic cuts a sentence into blocks wherever it cites a source.
     gap = "" if any(_given(block, "citations") for block in content.value) else "\n"
     steps = texts[0].steps if len(texts) == 1 else content.steps
-    return [*results, ChatTurn(role, gap.join(text.value for text in texts), steps, calls)]
+    said = gap.join(text.value for text in texts)
+    return [*results, ChatTurn(role, said, steps, calls, ends_in_call=ends_in_call)]
 
 
 def as_openai(turns: Iterable[ChatTurn]) -> Iterator[dict[str, Any]]:

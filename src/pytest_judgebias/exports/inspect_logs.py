@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..tables.nested import Found, value_at
+from ..tables.nested import Found, opened_along, value_at
 from .chat_shapes import content_turns
 from .log_format import LogFormat, LoggedRating, Record
 
@@ -21,16 +21,24 @@ def _record(log: Record, sample: Record) -> Record:
     return {**kept, "model": log["eval"]["model"], "task": log["eval"]["task"]}
 
 
-def _works(log: Record) -> list[Record]:
-    records = (_record(log, sample) for sample in log.get("samples") or () if not sample.get("error"))
+def _works(log: Record) -> list[Record | None]:
+    records = [_answered(_record(log, sample)) for sample in log.get("samples") or ()]
     # An archive holds samples in the order that they finished.
-    return sorted(filter(_has_answer, records), key=_position)
+    return sorted(records, key=lambda record: _position(record) if record else ())
 
 
-def _has_answer(record: Record) -> bool:
-    """A sample that hit a limit may end in a tool call."""
-    content = value_at(record, "output.choices.0.message.content")
-    return any(turn.content.strip() for turn in content_turns("assistant", Found(content)))
+def _answered(record: Record) -> Record | None:
+    """A sample that hit a limit may end in a tool call. An agent's call of `submit` is its answer."""
+    message = value_at(record, "output.choices.0.message") or {}
+    turns = content_turns("assistant", Found(message.get("content")))
+    if record.get("error") or not any(turn.content.strip() for turn in turns):
+        return None
+    if calls := message.get("tool_calls"):
+        if any(call.get("function") != "submit" for call in calls):
+            return None
+        record = opened_along(record, ("output", "choices", 0, "message", "tool_calls"))
+        del record["output"]["choices"][0]["message"]["tool_calls"]
+    return record
 
 
 def _position(record: Record) -> tuple[int, int, str]:

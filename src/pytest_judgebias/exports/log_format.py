@@ -24,7 +24,7 @@ class LogFormat:
 
     name: str
     recognises: Callable[[Record], bool]
-    works: Callable[[Record], Iterable[Record]]
+    works: Callable[[Record], Iterable[Record | None]]  # None for a sample that has no answer
     ratings: Callable[[Record], Iterable[LoggedRating]]
     target_columns: Mapping[str, str | None] = field(default_factory=dict)  # defaults for `read_targets`
     rating_columns: Mapping[str, str] = field(default_factory=dict)  # defaults for `analyze`

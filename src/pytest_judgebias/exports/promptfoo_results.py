@@ -32,13 +32,15 @@ def _recognises(value: Record) -> bool:
     return isinstance(first, Mapping) and {"provider", "prompt", "vars", "success"} <= first.keys()
 
 
-def _works(value: Record) -> Iterator[Record]:
+def _works(value: Record) -> Iterator[Record | None]:
     for row in _rows(value):
         # promptfoo parses a structured answer, and its graders see it as JSON again.
         if (text := as_text(value_at(row, "response.output"))).strip():
             response = {**row["response"], "output": text}
             fields = {name: cell for name, cell in row["vars"].items() if name != "text"}
             yield {**fields, **row, "response": response, "author": _author(row)}
+        else:
+            yield None
 
 
 def _author(row: Record) -> str:

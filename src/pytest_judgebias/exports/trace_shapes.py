@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..tables.nested import Found, Steps, opened, opened_along, value_at
+from ..tables.records import as_text
 from ..tables.table import column_key, listed
 from .chat_shapes import (
     ChatTurn,
@@ -20,31 +21,10 @@ from .chat_shapes import (
     message_turns,
     turns_of,
 )
+from .envelopes import CHATS, INPUTS, INSIDE, OUTPUTS, holds_messages, only_wraps, system_turns, with_system
 
-_CHATS = ("messages", "conversations", "conversation", "turns", "chat", "contents")
-_OUTPUTS = (
-    *("output", "outputs", "actual_output", "actualOutput", "response", "completion"),
-    *("choices", "candidates", "generations"),
-)
-_INPUTS = (*_CHATS, "input", "inputs", "request")
-TRACE_HEADINGS = (*_INPUTS, *_OUTPUTS)
-# Where the words are, inside a value that is not a message itself.
-_INSIDE = {
-    "assistant": (
-        *_OUTPUTS,
-        *_CHATS,
-        "message",
-        "body",
-        "answer",
-        "output_text",
-        "result",
-        "content",
-        "text",
-    ),
-    "user": (*_INPUTS, "body", "kwargs", "args", "prompt", "question", "query", "raw", "content", "text"),
-}
+TRACE_HEADINGS = (*INPUTS, *OUTPUTS)
 _MAYBE_JSON = re.compile(r'\s*["\[{]')
-_A_NAME = re.compile(r"[\w.:/-]+", re.ASCII)  # `system` may name the author, which a judge must not see
 _CHAT_START = re.compile(r"""(\{["']messages["']:\s*)?\[?\{["']role["']:\s*["'](system|user|assistant)["']""")
 _LANGFUSE_KEYS = frozenset({"projectId", "traceId", "htmlPath", "observations", "bookmarked"})
 
@@ -68,12 +48,12 @@ class _Words:
 
 def answer_in(record: Mapping[str, Any]) -> Found | None:
     """The column with the answer, if the record is a trace or a chat."""
-    output, chat = _column(Found(record), _OUTPUTS), _column(Found(record), _CHATS)
+    output, chat = _column(Found(record), OUTPUTS), _column(Found(record), CHATS)
     if output is None:
         messages = opened(chat.value) if chat else None
         return Found(messages, chat.steps) if chat and isinstance(messages, list | Mapping) else None
     # An Alpaca row's `input` is only a part of its question.
-    paired = _column(Found(record), _INPUTS) and "instruction" not in record
+    paired = _column(Found(record), INPUTS) and "instruction" not in record
     return output if paired or _chat_in(output, "assistant") else None
 
 
@@ -81,24 +61,34 @@ def exchange_in(record: Mapping[str, Any], answer: Found, question: Found | None
     """`named` says that the user chose the answer's column. A ValueError says why it cannot be read."""
     if named and _is_plain_cell(answer) and (question is None or _is_plain_cell(question)):
         return Exchange(answer.value, question.value if question else "", (), record, answer.steps)
+    stored_answer, stored_question = answer, question
     if answer.steps and _encodes_values(record, named):
         answer, question = _decoded(answer), question and _decoded(question)
         record = {key: _decoded(Found(record).at(key)).value for key in record}
-    said = _words(answer, "assistant", "text")
+    if _is_data(answer, "assistant", unwrap=not named) and (named or _is_output(answer)):
+        said = _as_json(stored_answer, "assistant")
+    else:
+        said = _words(answer, "assistant", "text")
+    _check_finished(said.turns)
     earlier, work = _last_answer(said.turns)
     earlier = _before(record, answer.steps) + earlier
-    asked = _words(question, "user", "prompt") if question else None
+    if stored_question and question and _is_data(question, "user", unwrap=False):
+        asked: _Words | None = _as_json(stored_question, "user")
+    else:
+        asked = _words(question, "user", "prompt") if question else None
     prompt = _last_question(asked.turns) if asked else ""
+    # A reply of the Responses API repeats its instructions.
+    holder = answer if said.has_roles and system_turns(answer) else Found(record)
     if not _last_question(earlier):  # the question is stored apart from the answer
         # Where the user named a plain column of text, that is all that they asked for.
         is_trace = not named or said.has_roles or len(work.steps) > 1
         if is_trace and not (asked and asked.has_roles):
             asked = _input_of(record, answer.steps)
-        if asked and asked.has_roles:
+        if asked and (asked.has_roles or (said.has_roles and (earlier or system_turns(holder)))):
             earlier = _without_answer(asked.turns, work) + earlier
         elif asked and not named:
             prompt = prompt or _last_question(asked.turns)
-    turns = tuple(as_openai(_with_system(Found(record), earlier)))
+    turns = tuple(as_openai(with_system(holder, earlier)))
     steps = work.steps if answer.steps else ()
     return Exchange(
         work.content, prompt or _last_question(earlier), turns, opened_along(record, steps), steps
@@ -134,6 +124,22 @@ def _decoded(found: Found) -> Found:
         with suppress(ValueError):
             value = json.loads(value)
     return Found(value, found.steps)
+
+
+def _is_data(found: Found, role: str, *, unwrap: bool) -> bool:
+    """Whether an object or a list is the text as a whole, as a structured output is."""
+    value = found.value
+    if not isinstance(value, Mapping | list | tuple) or holds_messages(value, role):
+        return False
+    return not (unwrap and only_wraps(value, role))
+
+
+def _is_output(found: Found) -> bool:
+    return bool(found.steps) and column_key(str(found.steps[0])) in map(column_key, OUTPUTS)
+
+
+def _as_json(found: Found, role: str) -> _Words:
+    return _Words([ChatTurn(role, as_text(found.value), found.steps)], has_roles=False)
 
 
 def _words(found: Found, role: str, keyword: str) -> _Words:
@@ -172,10 +178,10 @@ def _words_in(found: Found, role: str) -> _Words | None:
 
 
 def _words_under(found: Found, role: str) -> _Words | None:
-    inner = first_of(found, _INSIDE[role]) or _only_text(found)
+    inner = first_of(found, INSIDE[role]) or _only_text(found)
     words = _words_in(inner, role) if inner else None
-    if words and words.has_roles and role == "user":
-        return _Words(_with_system(found, words.turns), has_roles=True)
+    if words and role == "user" and (words.has_roles or system_turns(found)):
+        return _Words(with_system(found, words.turns), has_roles=True)
     return words
 
 
@@ -188,16 +194,20 @@ def _only_text(found: Found) -> Found | None:
 def _chat_in(found: Found, role: str) -> _Words | None:
     """Only what is plainly a model's messages: with roles, or in content blocks."""
     value = opened(found.value)
-    words = _words_in(Found(value, found.steps), role) if isinstance(value, Mapping | list) else None
+    words = _words_in(Found(value, found.steps), role) if holds_messages(value, role) else None
     return words if words and (words.has_roles or is_blocks(value)) else None
 
 
-def _with_system(request: Found, turns: list[ChatTurn]) -> list[ChatTurn]:
-    """Anthropic and ShareGPT keep the system prompt beside the messages."""
-    system = first_of(request, ("system", "instructions"))
-    if not system or not turns or turns[0].role == "system" or _A_NAME.fullmatch(str(system.value)):
-        return turns
-    return content_turns("system", system) + turns
+def _check_finished(turns: list[ChatTurn]) -> None:
+    """Else a greeting, or the words before a tool call, would be taken for the answer."""
+    last = next((turn for turn in reversed(turns) if turn.role in ("assistant", "tool")), None)
+    if last and (last.role == "tool" or last.ends_in_call):
+        raise ValueError(
+            "the trace is unfinished: it ends in a tool call or its result, and the assistant gives no "
+            "answer after it; delete the row, or name the part to rate with text="
+        )
+    if last and not last.content.strip() and _last_answer(turns)[1].content:
+        raise ValueError("the trace is unfinished: the assistant's last message is empty; delete the row")
 
 
 def _last_answer(turns: list[ChatTurn]) -> tuple[list[ChatTurn], ChatTurn]:
@@ -227,9 +237,13 @@ def _input_of(record: Mapping[str, Any], steps: Steps) -> _Words | None:
     here = Found(record)
     for step in steps:
         here = Found(opened(here.value), here.steps)
-        if column_key(str(step)) in map(column_key, _OUTPUTS):
-            given = _column(here, _INPUTS)
-            return _words_in(Found(opened(given.value), given.steps), "user") if given else None
+        if column_key(str(step)) in map(column_key, OUTPUTS):
+            given = _column(here, INPUTS)
+            if given is None:
+                return None
+            inside = Found(opened(given.value), given.steps)
+            is_data = _is_data(inside, "user", unwrap=True)
+            return _as_json(given, "user") if is_data else _words_in(inside, "user")
         here = here.at(step)
     return None
 

@@ -20,6 +20,7 @@ _BAD_KEY = re.compile(r"api_key_invalid|api key not valid|valid api key|invalid_
 _FILTERED = re.compile(
     r'"(content_filter|content_policy_violation|refusal|flagged_input|bio_policy|cyber_policy)\\?"'
     r'|"code\\?": ?\\?"invalid_prompt'  # as a type, OpenRouter means a malformed message by it
+    r"|blocked by content filtering policy"  # Anthropic's has no code of its own
 )
 _BUDGET_SPENT = re.compile(r"budget|limit exceeded|key_limit")
 _GUARDRAIL = re.compile(r"guardrail|request blocked|moderation|flagged")

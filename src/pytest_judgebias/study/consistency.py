@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..errors import StudyError
+from .cell_types import check_cell_types
 from .comparisons import Comparing
 from .experiments import Probe
 from .judge import Judge
@@ -10,7 +11,7 @@ from .manifest import Manifest
 from .production_chat import ProductionChat
 from .sources import ConstraintSelection, Generated
 from .targets import Target
-from .template_fields import TemplateFields, copies_of_work, field_key, work_path
+from .template_fields import TemplateFields, copies_of_work, field_key, is_structured, work_path
 
 # Stand-ins that show where a field lands. Digits survive a template's filters.
 _WORK, _LABEL, _FIRST, _SECOND = "7391046285", "8402157396", "9513268407", "6280935174"
@@ -28,6 +29,10 @@ def check_template(
             raise StudyError(f"{experiment.name!r} asks its own questions, so it cannot use {where}")
     comparing = [each for each in experiments if isinstance(each, Comparing)]
     arms = [arm for each in experiments if each not in comparing for arm in each.arms.values()]
+    try:
+        check_cell_types(chat, targets)
+    except StudyError as error:
+        raise StudyError(f"{where} {error}") from None
     for number, target in enumerate(targets, 1):
         try:
             if comparing:
@@ -55,6 +60,7 @@ def _targets(material: Sequence[Target] | ConstraintSelection | Generated) -> Se
 
 def _check_comparison(chat: ProductionChat, target: Target, experiment: Probe) -> None:
     fields = TemplateFields(target, {"first": _FIRST, "second": _SECOND, "label": ""})
+    fields = fields.with_sides(target, target, chat.names)
     shown, spell = chat.wording(fields), chat.syntax.spell
     if _FIRST not in shown or _SECOND not in shown:
         needs = f"{spell('first')} and {spell('second')}"
@@ -64,13 +70,23 @@ def _check_comparison(chat: ProductionChat, target: Target, experiment: Probe) -
 
 def _check_rating(chat: ProductionChat, target: Target) -> None:
     chat.fill(TemplateFields(target, {"text": target.text, "label": ""}))  # which may take other branches
-    fields = TemplateFields(target, {"text": f"{_WORK} {target.text} {_WORK}", "label": _LABEL})
+    structured = is_structured(target)
+    text = target.text if structured else f"{_WORK} {target.text} {_WORK}"
+    fields = TemplateFields(target, {"text": text, "label": _LABEL})
     shown, spell = chat.wording(fields), chat.syntax.spell
-    if _WORK not in shown:
+    if not (_reads_the_structure(chat, target, shown) if structured else _WORK in shown):
         raise StudyError(f"never shows the work; it needs {spell('text')}. {chat.syntax.advice}")
     if "label" in chat.names and _LABEL not in shown:
         raise StudyError(f"reads {spell('label')} but does not show it, so no label would reach the judge")
     _check_filled(chat, fields)
+
+
+def _reads_the_structure(chat: ProductionChat, target: Target, shown: str) -> bool:
+    """A template may show an object key by key, so the sign is that it cannot do without the object."""
+    try:
+        return chat.wording(TemplateFields(target, {"text": _WORK, "label": _LABEL})) != shown
+    except StudyError:
+        return True
 
 
 def _check_filled(chat: ProductionChat, fields: TemplateFields) -> None:
@@ -97,7 +113,10 @@ def _shows_a_copy(chat: ProductionChat, target: Target) -> bool:
     places, shown = copies_of_work(target), {"text": _WORK, "label": ""}
     if len(places) < 2:
         return False
-    return chat.fill(TemplateFields(target, shown)) != chat.fill(TemplateFields(target, shown, places))
+    try:
+        return chat.fill(TemplateFields(target, shown)) != chat.fill(TemplateFields(target, shown, places))
+    except StudyError:  # it reads an object key by key
+        return False
 
 
 def check_early_stop(manifest: Manifest) -> None:

@@ -1,11 +1,15 @@
 """A template in Jinja. Only a judge that asks for this syntax imports it."""
 
 import re
+from typing import Any
 
-from jinja2 import StrictUndefined, TemplateSyntaxError, UndefinedError, meta
+from jinja2 import StrictUndefined, TemplateSyntaxError, UndefinedError, meta, pass_eval_context
+from jinja2.filters import do_tojson
+from jinja2.nodes import EvalContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from ..errors import StudyError
+from .structured_work import EditedJson
 from .template_fields import TemplateFields
 
 _FORMAT_FIELD = re.compile(r"(?<!\{)\{(\w+)(?:\.\w+)*\}(?!\})")
@@ -24,17 +28,27 @@ def _printable(value: object) -> object:
     if callable(value) and not isinstance(value, StrictUndefined):  # as in {{ order.items }}
         name = getattr(value, "__name__", "")
         raise StudyError(f"a method stands where a value should; for a key, write ['{name}']")
-    return value
+    return value.written(str) if isinstance(value, EditedJson) else value
+
+
+@pass_eval_context
+def _to_json(context: EvalContext, value: Any, indent: int | None = None) -> str:
+    if isinstance(value, EditedJson):
+        return value.written(lambda work: do_tojson(context, work, indent))
+    return do_tojson(context, value, indent)
 
 
 # Jinja's other defaults stay, so that the text is what production renders.
 _ENVIRONMENT = ImmutableSandboxedEnvironment(undefined=_Unfilled, finalize=_printable)
 # A request that differs on each run would be paid for on each run.
 del _ENVIRONMENT.filters["random"], _ENVIRONMENT.globals["lipsum"]
+_ENVIRONMENT.filters["tojson"] = _to_json
 
 
 class JinjaTemplate:
     advice = "Jinja writes a field in double braces, and plain braces inside {% raw %}"
+    sees_types = True
+    may_cut = True
 
     def __init__(self, text: str) -> None:
         try:

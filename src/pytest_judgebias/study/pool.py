@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ..tables.loading import TABLE_SUFFIXES, format_suffix, read_lines, read_table
-from ..tables.picking import plain_texts
 from ..tables.table import Table
 from .paths import AbsentFile, locate
+from .target_table import plain_texts
 
 
 def read_pool(source: Any) -> Sequence[str]:

@@ -15,6 +15,8 @@ _ROLES = (*SYSTEM_ROLES, "user", "assistant", "tool")
 class Template(Protocol):
     advice: str  # on how to write a field
     names: set[str]  # of the fields that it reads
+    sees_types: bool  # whether it can test or loop over a value
+    may_cut: bool  # whether it can show less than the whole of a field
 
     def __init__(self, text: str) -> None: ...
 
@@ -41,6 +43,7 @@ class ProductionChat:
             self.syntax = JinjaTemplate
         self._templates = {text: self.syntax(text) for each in self._messages for text in _texts(each)}
         self.names = {name for template in self._templates.values() for name in template.names}
+        self.may_cut = any(template.may_cut for template in self._templates.values())
         self.source = "\n".join(self._templates)
 
     def fill(self, fields: TemplateFields) -> list[Message]:

@@ -6,11 +6,11 @@ from typing import Any
 
 from ..errors import StudyError
 from ..tables.loading import read_table
-from ..tables.picking import plain_texts
 from .checks import check_count
 from .judge import Judge
 from .paths import AbsentFile, locate
 from .pool import default_pool, read_pool
+from .target_table import plain_texts
 
 
 class ConstraintSelection:

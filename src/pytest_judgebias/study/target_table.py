@@ -1,11 +1,13 @@
 """A source of targets, and which of its values plays which role."""
 
 import json
-from collections.abc import Callable, Mapping
+import logging
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from ..errors import StudyError
+from ..exports.envelopes import holds_messages
 from ..exports.known_logs import format_of
 from ..exports.log_format import LogFormat
 from ..exports.trace_shapes import TRACE_HEADINGS, Exchange, answer_in, exchange_in
@@ -52,6 +54,9 @@ class TargetTable:
     def exchanges(self) -> list[Exchange]:
         table, text, prompt = self.table, self._columns["text"], self._columns["prompt"]
         answers = self._traced_answers() if text is None else pick(table, text, _fix("text"))
+        if len(table) == 1 and table.unit == "line" and _is_a_column(answers[0].value):
+            cause = "the text is not a text or a chat, but a whole column; write one record for each target"
+            raise table.error(0, cause)
         questions = [None] * len(table) if prompt is None else pick(table, prompt, _fix("prompt"))
         exchanges = list(map(self._exchange, range(len(table)), answers, questions))
         # JSON inside a string may hide what the table's own check would have refused.
@@ -91,12 +96,33 @@ class TargetTable:
 
 
 def _works(log: LogFormat, loaded: Records) -> Records:
-    works = log.each(loaded, log.works)
+    samples = log.each(loaded, log.works)
+    works = [work for work in samples if work is not None]
+    if 0 < len(works) < len(samples):
+        note = "%s: %d of %d samples have no answer, and are left out."
+        logging.getLogger("pytest_judgebias").warning(
+            note, loaded.source, len(samples) - len(works), len(samples)
+        )
     if log.is_table:  # each comparison repeats the answers that it is about
         works = list({json.dumps(work, default=str): work for work in works}.values())
     if not works:
         raise StudyError(f"{loaded.source} is from {log.name}, but holds no answers")
     return Records.numbered(loaded.source, works, "answer")
+
+
+def _is_a_column(value: Any) -> bool:
+    """In a file of one object, a list of texts is a table in a layout that could not be read."""
+    if isinstance(value, Mapping):
+        return bool(value) and all(map(str.isdecimal, value))
+    return isinstance(value, list) and len(value) > 1 and all(isinstance(each, str) for each in value)
+
+
+def plain_texts(table: Table, heading: str) -> Sequence[str]:
+    """A column that a model will read as one text, so that a chat must not stand in it as JSON."""
+    for row, record in enumerate(table.records or ()):
+        if holds_messages(record.get(heading), "user"):
+            raise table.error(row, f"column {heading!r} holds a chat or a message; it must be a text")
+    return table.filled(heading)
 
 
 def _all_text(exchange: Exchange) -> str:

@@ -33,6 +33,7 @@ class Target:
     turns: Sequence[Mapping[str, Any]] = ()  # a chat's messages before `text`, in OpenAI's shape
     # The keys and indexes that lead to `text` in `record`.
     text_path: tuple[str | int, ...] = field(default=(), compare=False)
+    from_sheet: bool = field(default=False, compare=False)  # CSV or Excel, whose text may spell other types
 
     def __repr__(self) -> str:
         return f"Target(<{len(self.text)} characters>)"  # private text stays out of tracebacks
@@ -121,6 +122,7 @@ def _from_table(source: Any, columns: Mapping[str, Column | None]) -> list[Targe
                 record=exchange.record if nested else None,
                 turns=exchange.turns,
                 text_path=exchange.steps if nested else (),
+                from_sheet=table.is_sheet,
             )
         )
     return targets

@@ -28,11 +28,13 @@ class FormatTemplate:
     """
 
     advice = 'Write a field in single braces, or give the judge syntax="jinja"'
+    sees_types = False
 
     def __init__(self, text: str) -> None:
         (self._opening, *literals), fields = _split(text)
         self._pieces = list(zip(fields, map(field_key, fields), literals, strict=True))
         self.names = {field_key(name) for each in fields for name in (each, _root(each))}
+        self.may_cut = any(each != _root(each) for each in fields)
         self._lookalikes = [found[1] for found in _LOOKALIKE.finditer(text)]
         self._jinja = _JINJA.search(text)
 

@@ -2,15 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property, lru_cache
 from typing import Any, cast
 
 from ..providers.messages import transcript
 from ..tables.table import column_key
+from .structured_work import edited_structure, structure_in
 from .targets import Target
 
 RecordPath = tuple[str | int, ...]
+
+_SIDES = ("first_", "second_")
 
 field_key = lru_cache(maxsize=4096)(column_key)  # each trial asks for the same few
 
@@ -24,19 +28,53 @@ class TemplateFields:
     def __init__(self, target: Target, shown: dict[str, str], places: Sequence[RecordPath] = ()) -> None:
         self._target, self._shown = target, shown
         self._text = shown.get("text", target.text)
-        self._record = _record_of(target)
-        self._changed: dict[Any, Any] = {}  # the columns that hold the work, where the trial changes it
-        if self._text != target.text:
-            for column, *path in filter(None, places or [work_path(target)]):
-                value = self._changed.get(column, self._record[cast(str, column)])
-                self._changed[column] = _replaced(value, path, self._text)
+        self._record = record_of(target)
+        self._places = list(filter(None, places or [work_path(target)])) if self._text != target.text else []
+
+    def with_sides(self, first: Target, second: Target, names: Collection[str]) -> "TemplateFields":
+        """Adds each work's own fields, as `first_sources`, if `names` has any. A real column wins."""
+        if all(side_free(name) == name for name in names):
+            return self
+        columns: dict[str, str] = {}
+        nested: dict[str, Any] = {}
+        for side, target in zip(_SIDES, (first, second), strict=True):
+            own = TemplateFields(target, {})
+            columns |= {side + name: value for name, value in own.columns.items()}
+            nested |= {side + str(name): value for name, value in own.nested.items()}
+        return self._holding(columns | self.columns, nested | self.nested)
+
+    def with_field(self, name: str, other: "TemplateFields") -> "TemplateFields":
+        """Takes one field from another target."""
+        return self._holding(
+            self.columns | _named(name, other.columns), self.nested | _named(name, other.nested)
+        )
+
+    def value(self, name: str) -> Any:
+        return next(iter(_named(name, self.nested).values()), None)
+
+    def _holding(self, columns: dict[str, str], nested: dict[str, Any]) -> "TemplateFields":
+        fields = copy(self)
+        fields.columns, fields.nested = columns, nested
+        return fields
+
+    def _changed(self, work: Callable[[Any], Any]) -> dict[Any, Any]:
+        """The columns that hold the work, where the trial changes it."""
+        changed: dict[Any, Any] = {}
+        for column, *path in self._places:
+            changed[column] = _replaced(changed.get(column, self._record[cast(str, column)]), path, work)
+        return changed
+
+    def _typed_work(self, value: Any) -> Any:
+        if isinstance(value, Mapping | list | tuple):
+            return edited_structure(self._text, self._target.text, value)
+        return self._text
 
     @cached_property
     def columns(self) -> dict[str, str]:
         """As text, by `field_key`."""
         target, values = self._target, self._implied()
         values.update(target.fields)
-        for name, value in self._changed.items():
+        for name, value in self._changed(lambda _: self._text).items():
             values[str(name)] = as_text(value)
         if target.record is None or target.text_field not in target.record:
             values[target.text_field] = self._text
@@ -45,7 +83,7 @@ class TemplateFields:
     @cached_property
     def nested(self) -> dict[str, Any]:
         """With the record's own types. A heading such as "Model Answer" is also `model_answer`."""
-        record = {**self._record, **self._changed}
+        record = {**self._record, **self._changed(self._typed_work)}
         turns = {"turns": list(self._target.turns)} if self._target.turns else {}
         aliases = {field_key(str(name)): value for name, value in record.items()}
         return {**self._implied(), **turns, **_unflattened(record), **aliases, **record, **self._shown}
@@ -57,6 +95,15 @@ class TemplateFields:
         if target.turns:
             implied["conversation"] = transcript(target.turns)
         return implied
+
+
+def side_free(name: str) -> str:
+    """The field that a name such as `first_sources` takes from one side of a pair."""
+    return name.partition("_")[2] if name.startswith(_SIDES) else name
+
+
+def _named(name: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    return {each: value for each, value in values.items() if field_key(str(each)) == field_key(name)}
 
 
 def _unflattened(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -77,12 +124,20 @@ def as_text(value: object) -> str:
 
 def work_path(target: Target) -> RecordPath:
     """Where the work stands in the target's record. Empty where that cannot be told."""
-    record = _record_of(target)
+    record = record_of(target)
     start, value = _follow(record, target.text_path or _steps(target.text_field, record))
     places = list(_places_of(target.text, value, start))  # it may be a part of what stands there
     if start and places:
         return places[-1]  # a chat may give one answer twice
     return places[0] if len(places) == 1 else start
+
+
+def is_structured(target: Target) -> bool:
+    """Whether the record holds the work as an object or a list."""
+    if structure_in(target.text) is None:
+        return False
+    path, value = _follow(record_of(target), work_path(target))
+    return bool(path) and not isinstance(value, str)
 
 
 def value_at(record: Mapping[str, Any], name: str) -> Any:
@@ -112,25 +167,29 @@ def _follow(record: Mapping[str, Any], steps: RecordPath) -> tuple[RecordPath, A
 
 def copies_of_work(target: Target) -> list[RecordPath]:
     """Every place in the record that holds the work's text."""
-    return list(_places_of(target.text, _record_of(target), ()))
+    return list(_places_of(target.text, record_of(target), ()))
 
 
 def _places_of(text: str, value: object, path: RecordPath) -> Iterator[RecordPath]:
-    if isinstance(value, str) and value.strip() == text.strip():
+    return _places_holding((text.strip(), structure_in(text)), value, path)
+
+
+def _places_holding(forms: tuple[str, object], value: object, path: RecordPath) -> Iterator[RecordPath]:
+    if value is not None and (value.strip() if isinstance(value, str) else value) in forms:
         yield path
     elif isinstance(value, Mapping | list | tuple):
         for step, inner in value.items() if isinstance(value, Mapping) else enumerate(value):
-            yield from _places_of(text, inner, (*path, step))
+            yield from _places_holding(forms, inner, (*path, step))
 
 
-def _record_of(target: Target) -> Mapping[str, Any]:
+def record_of(target: Target) -> Mapping[str, Any]:
     return target.fields if target.record is None else target.record
 
 
-def _replaced(value: Any, path: Sequence[Any], text: str) -> Any:
+def _replaced(value: Any, path: Sequence[Any], work: Callable[[Any], Any]) -> Any:
     """A copy, which shares all that is off the path."""
     if not path:
-        return text
-    copy: Any = dict(value) if isinstance(value, Mapping) else list(value)
-    copy[path[0]] = _replaced(value[path[0]], path[1:], text)
-    return copy
+        return work(value)
+    changed: Any = dict(value) if isinstance(value, Mapping) else list(value)
+    changed[path[0]] = _replaced(value[path[0]], path[1:], work)
+    return changed

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import StudyError
-from .delimited import MOST_TITLE_LINES, read_delimited
+from .delimited import MOST_TITLE_LINES, column_positions, read_delimited
 from .records import Records, as_text, frame_records
 from .table import Table, column_key, heading_keys
 
@@ -47,8 +47,11 @@ def read_excel(path: Path, known: Collection[str], most_bytes: int) -> Table:
         fix = "keep one, or pass pandas.read_excel(path, sheet_name=...) in place of the path"
         raise StudyError(f"{path}: the table could be on any of the sheets {best}; {fix}")
     # As CSV, a sheet's title rows and empty rows are treated like those of any other table.
-    lines = [_csv_line(row) for row in sheets[best[0]]]
-    return replace(read_delimited(str(path), lines, known), unit="row")
+    rows = sheets[best[0]]
+    lines = list(map(_csv_line, rows))
+    table, positions = read_delimited(str(path), lines, known), column_positions(str(path), lines, known)
+    records = [{name: rows[place - 1][at] for name, at in positions.items()} for place in table.places]
+    return replace(table, unit="row", records=records)
 
 
 def _most_headings(rows: list[list[Any]], wanted: set[str]) -> int:

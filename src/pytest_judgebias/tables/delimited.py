@@ -49,6 +49,12 @@ def read_delimited(source: str, lines: Sequence[str], known: Collection[str]) ->
         csv.field_size_limit(limit)
 
 
+def column_positions(source: str, lines: Sequence[str], known: Collection[str]) -> dict[str, int]:
+    """Where each column of `read_delimited` stands in a row."""
+    headings = _find_header(source, lines, heading_keys(known)).headings
+    return {heading: position for position, heading in enumerate(headings) if heading}
+
+
 def _find_header(source: str, lines: Sequence[str], known: set[str]) -> _Header:
     def matches(header: _Header) -> int:
         return len(known & set(map(column_key, header.cells)))
@@ -130,7 +136,8 @@ def _read_rows(source: str, lines: Sequence[str], header: _Header, *, quoted: bo
     while batch := list(islice(rows, _BATCH)):
         for column, cells in zip(columns, zip(*batch, strict=True), strict=True):
             column.extend(map(share, cells, cells))
-    return Table(source, {name: cells for name, cells in zip(headings, columns, strict=True) if name}, places)
+    by_heading = {name: cells for name, cells in zip(headings, columns, strict=True) if name}
+    return Table(source, by_heading, places, is_sheet=True)
 
 
 def _rows(

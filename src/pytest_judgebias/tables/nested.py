@@ -17,7 +17,7 @@ Steps = tuple[str | int, ...]
 _INDEX = re.compile(r"-?[0-9]{1,9}")
 _BRACKETED = re.compile(r"\[(-?[0-9]+)\]")
 _JSON_START = re.compile(r'\s*"?[\[{]')
-_PYTHON_START = re.compile(r"\[*[\[{]'")  # pandas saves a nested cell to CSV as its repr
+PYTHON_START = re.compile(r"\[*[\[{]'")  # pandas saves a nested cell to CSV as its repr
 
 
 class Found(NamedTuple):
@@ -46,7 +46,7 @@ def opened(value: Any) -> Any:
     if not isinstance(value, str) or not _JSON_START.match(value):
         return value
     try:
-        inside = ast.literal_eval(value) if _PYTHON_START.match(value) else opened(json.loads(value))
+        inside = ast.literal_eval(value) if PYTHON_START.match(value) else opened(json.loads(value))
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         return value
     return inside if isinstance(inside, dict | list) and not too_deep(inside) else value

@@ -1,6 +1,6 @@
 """The column that a user names: by its heading, by a dotted path, or by a function of the record."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -36,14 +36,6 @@ def with_column(table: Table, column: Column, role: str, fix: str) -> tuple[Tabl
     heading = column if isinstance(column, str) else f"{role}()"
     cells = as_cells(table, heading, [found.value for found in pick(table, column, fix)])
     return replace(table, columns={**table.columns, heading: cells}), heading
-
-
-def plain_texts(table: Table, heading: str) -> Sequence[str]:
-    """A column that a model will read, so that a list or an object must not stand in it as JSON."""
-    for row, record in enumerate(table.records or ()):
-        if isinstance(record.get(heading), Mapping | list | tuple):
-            raise table.error(row, f"column {heading!r} holds a list or an object; it must be a text")
-    return table.filled(heading)
 
 
 def _call(table: Table, row: int, function: Callable[[Mapping[str, Any]], Any]) -> Found:

@@ -58,6 +58,7 @@ class Table:
     places: Sequence[int]  # where each row starts, from 1
     unit: str = "line"
     records: Sequence[Mapping[str, Any]] | None = None  # each row's own values, unless they are all text
+    is_sheet: bool = False  # as in CSV and Excel, where a text may spell a value of another type
 
     def __len__(self) -> int:
         return len(self.places)

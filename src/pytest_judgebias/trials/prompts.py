@@ -114,10 +114,11 @@ def _comparing(study: Study, trial: Judging, arm: Comparison, shown: list[Shown]
     first, second = (paragraphs(each.label, each.text) for each in shown)
     # The same work lends its columns in both orders, so that only the order changes.
     target = shown[arm.rival_first].content.target
-    if trial.judge.chat:
-        fields = TemplateFields(target, {"first": first, "second": second, "label": ""})
-        return Prompt("choice", trial.judge.chat.fill(fields), None, shown, fields=target.fields)
     one, other = (each.content.target for each in shown)
+    if chat := trial.judge.chat:
+        fields = TemplateFields(target, {"first": first, "second": second, "label": ""})
+        messages = chat.fill(fields.with_sides(one, other, chat.names))
+        return Prompt("choice", messages, None, shown, fields=target.fields)
     shared = builtin_prompts.setting(target)
     if one.turns != other.turns:  # each work then comes with its own conversation
         shared = ""

@@ -9,6 +9,7 @@ from ..study.comparisons import Comparing
 from ..study.experiments import Probe
 from ..study.judge import Judge
 from ..study.study import Study
+from .reach import check_reach
 from .rivals import list_rivals
 from .specs import Judging, Slot, TrialSpec, Work
 from .works import list_works, unit_of
@@ -33,8 +34,10 @@ class Schedule:
         self.judgings: list[Judging] = []
         for judge in study.judges:
             for experiment in study.experiments:
-                self.judgings += self._trials(experiment, judge)
+                trials = self._trials(experiment, judge)
+                self.judgings += trials
                 self._refuse_above(len(self.judgings))
+                check_reach(study, trials, list(self.works.values()))
         self.trials: list[TrialSpec] = [
             *(work.maker for work in self.works.values() if work.maker),
             *self.judgings,
