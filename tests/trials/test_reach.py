@@ -57,4 +57,4 @@ def test_excel_keeps_types_and_csv_names_the_column(tmp_path):
     assert sent("{{ text }} {{ vip }} {{ docs }}", csv, jb.Blind(1)) == {"none": "a False ['d']"}
     for name in ("vip", "errors", "docs"):
         with pytest.raises(jb.StudyError, match=f"uses the column '{name}'"):
-            sent("{{ text }}{{ NAME and NAME|join }}".replace("NAME", name), csv, jb.Blind(1))
+            sent("{{ text }}{% if NAME %}!{{ NAME|join }}{% endif %}".replace("NAME", name), csv, jb.Blind(1))
