@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ..hashing import digest, disguise, slug
 from ..study.sources import ConstraintSelection, Generated
 from ..study.study import Study
+from ..study.targets import Target
 from .specs import Making, Work
 
 
@@ -24,9 +25,7 @@ def unit_of(study: Study, cluster: str, name: str) -> str:
 
 def _given(study: Study) -> Iterator[Work]:
     # One prompt for all is part of the task, and would otherwise leave a single cluster.
-    questions = [
-        json.dumps([it.prompt, it.turns], default=str) if it.turns[1:] else it.prompt for it in study.targets
-    ]
+    questions = [_question(target) for target in study.targets]
     several_prompts = len(set(questions)) > 1
     copies = Counter(target.text for target in study.targets)
     for target, question in zip(study.targets, questions, strict=True):
@@ -40,6 +39,12 @@ def _given(study: Study) -> Iterator[Work]:
         yield Work(
             name, target.author, study.disguised(cluster), rivals, disguise(target.id), cluster, target=target
         )
+
+
+def _question(target: Target) -> str:
+    """What was asked: the chat up to the user's last turn. An agent's steps after that are its own."""
+    last = max((index for index, turn in enumerate(target.turns) if turn["role"] == "user"), default=0)
+    return json.dumps([target.prompt, target.turns[: last + 1]], default=str) if last else target.prompt
 
 
 def _selections(study: Study, source: ConstraintSelection) -> Iterator[Work]:
