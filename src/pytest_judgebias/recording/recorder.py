@@ -26,6 +26,7 @@ from .http import HttpTransport, quiet_logs
 from .lane import Lane, cannot_write
 from .money import Budget, Meter
 from .needs import lacking
+from .pilot import pilot_first
 from .preflight import check_before_paying
 from .progress import Progress, duration
 from .quotes import estimate
@@ -167,7 +168,7 @@ class Recorder:
     async def _stages(self, replay: Replay, needed: list[TrialSpec]) -> None:
         """Targets are made, then rated, then matched. A judge waits only for what its own trials need."""
         makers, unmatched, matched = (defaultdict[Judge, list[TrialSpec]](list) for _ in range(3))
-        for trial in needed:
+        for trial in pilot_first(replay, needed) if self._allowance.pilot else needed:
             stage = makers if isinstance(trial, Making) else matched if is_matched(trial) else unmatched
             stage[trial.judge].append(trial)
             self._lanes[replay.study.name, trial.judge.name].queue.remaining += 1

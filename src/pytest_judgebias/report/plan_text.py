@@ -8,6 +8,7 @@ from ..cassettes.misses import Miss
 from ..providers.messages import message_text
 from ..recording.batching.receipts import claims_of, read_receipts
 from ..recording.needs import lacking
+from ..recording.pilot import pilot_size
 from ..recording.quotes import Quote, first_prompts, quotes, total_of
 from ..replay.gather import gather
 from ..replay.replay import Replay
@@ -17,18 +18,21 @@ from .savings import Savings
 from .shortfall import shortfall_lines
 
 _LONGEST_MESSAGE = 40  # lines
+_COST_PILOT = 50  # calls a judge, where there is no noise to measure
 
 
 def plan_lines(replay: Replay, trials: Sequence[TrialSpec], *, batch: bool = False) -> list[str]:
     lacked = lacking(replay, trials)
-    lines = [*_requests(replay, trials), *_costs(quotes(replay, lacked, batch=batch)), *_queued(replay)]
+    pilot = pilot_size(replay, lacked)
+    costs = _costs(quotes(replay, lacked, batch=batch), pilot or _COST_PILOT)
+    lines = [*_requests(replay, trials), *costs, *_queued(replay)]
     barred = [it for it in trials if isinstance(replay.outcome(it).lacks, Miss)]
     lines += shortfall_lines((trial.judge.name, replay.why_missing(trial)) for trial in barred)
     if replay.study.stop_early:
         lines.append("With stop_early, this is the most that it can take.")
     dataset = gather(replay, replay.schedule.judgings)
     outlook = forecast(dataset)
-    lines += ["", *describe(outlook)]
+    lines += ["", *describe(outlook, pilot)]
     if lacked:
         lines += Savings(replay, lacked, batch=batch).lines(dataset, outlook)
     return [plain(line) for line in lines]
@@ -56,7 +60,7 @@ def _requests(replay: Replay, trials: Sequence[TrialSpec]) -> Iterator[str]:
         yield ""
 
 
-def _costs(each: list[Quote]) -> Iterator[str]:
+def _costs(each: list[Quote], pilot: int) -> Iterator[str]:
     total = total_of(each)
     rows = [
         (it.judge, f"{it.calls:,}", f"{it.input_tokens:,.0f}", f"{it.output_tokens:,.0f}", it.cost)
@@ -69,4 +73,4 @@ def _costs(each: list[Quote]) -> Iterator[str]:
         yield f"The new cassettes will take about {size:,.1f} MB, in files of up to {most} MB."
     if total.guessed:
         yield "Reply lengths are assumed, and reasoning can double the bill or more. To measure them, run"
-        yield "--judgebias-record --judgebias-pilot 50 and plan again. Those calls count toward the study."
+        yield f"--judgebias-record --judgebias-pilot {pilot} and plan again. Those calls count toward the study."

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..analysis.effects.estimator import Estimator
-from ..analysis.power.forecast import Forecast
+from ..analysis.power.forecast import Forecast, is_measured
 from ..analysis.power.noise import noises
 from ..analysis.power.prospects import POWER
 from ..dataset.dataset import Dataset
@@ -38,7 +38,10 @@ class Savings:
         self._rates = {mode: self._rates_of(mode) for mode in {batch, True}}
 
     def lines(self, dataset: Dataset, outlook: Forecast) -> list[str]:
-        designs = (self._fewer_targets(outlook), self._one_repetition(outlook), self._weighted(dataset))
+        smaller = (
+            (self._fewer_targets(outlook), self._one_repetition(outlook)) if is_measured(outlook) else ()
+        )
+        designs = (*smaller, self._weighted(dataset))
         ways = [way for way in designs if way and self._share(way) <= _WORTHWHILE]
         ways.sort(key=self._share, reverse=True)
         if self._can_batch():

@@ -29,6 +29,7 @@ class JudgeNoise(TypedDict):
     experiment: str
     sd: float
     measured: bool
+    repeats_assumed: bool  # the design has repetitions, and too few are recorded to know how they differ
 
 
 class Detectable(TypedDict):
@@ -77,7 +78,11 @@ def forecast(dataset: Dataset) -> Forecast:
         panels=len(passed),
         noise=[
             JudgeNoise(
-                judge=manifest.judges[judge].name, experiment=name, sd=finite(each.sd), measured=each.measured
+                judge=manifest.judges[judge].name,
+                experiment=name,
+                sd=finite(each.sd),
+                measured=each.measured,
+                repeats_assumed=recorded.experiments[name].design.repetitions > 1 and not each.repeats_seen,
             )
             for (name, judge), each in found.items()
         ],
@@ -89,23 +94,36 @@ def forecast(dataset: Dataset) -> Forecast:
     )
 
 
-def describe(forecast: Forecast) -> list[str]:
+def is_measured(forecast: Forecast) -> bool:
+    """Only then may a smaller design be advised. A real judge can need many times an assumed one's size."""
+    return all(each["measured"] for each in forecast["noise"])
+
+
+def describe(forecast: Forecast, pilot: int = 0) -> list[str]:
+    """`pilot` is the calls a judge that would measure what is assumed, if any would."""
     lines = [f"Power, from {forecast['panels']} simulated runs of this design with unbiased judges:"]
     for measured in (True, False):
         if chosen := [each for each in forecast["noise"] if each["measured"] == measured]:
             low, high = (f"{pick(each['sd'] for each in chosen):.2g}" for pick in (min, max))
             judges = counted(len({each["judge"] for each in chosen}), "judge")
             source = "as measured" if measured else "assumed"
-            advice = "" if measured else " Record a pilot (--judgebias-pilot 50) to measure it."
             span = low if low == high else f"{low} to {high}"
-            lines.append(f"  Noise SD {span}, {source}, for {judges}.{advice}")
+            lines.append(f"  Noise SD {span}, {source}, for {judges}.")
+    measured, repeats_assumed = is_measured(forecast), any(it["repeats_assumed"] for it in forecast["noise"])
+    if repeats_assumed:
+        lines.append("  Repetitions are taken to be identical until enough are recorded, which is cautious.")
+    if pilot and (repeats_assumed or not measured):
+        lines.append(
+            f"  Record a pilot (--judgebias-pilot {pilot}) and plan again before you resize the study."
+        )
     for effect in forecast["detectable"]:
         if effect["size"] is None:
             lines.append(f"  {effect['effect']}: cannot be estimated: {effect['reason']}.")
         else:
             lines.append(f"  {effect['effect']}: detects {effect['size']:.2g}{effect['unit']} 4 times in 5.")
     for each in forecast["expectations"]:
-        line = f"  {each['expectation']}: passes {_chance(each['chance'])} of the time.{_size_advice(each)}"
+        advice = _size_advice(each, measured)
+        line = f"  {each['expectation']}: passes {_chance(each['chance'])} of the time.{advice}"
         lines += [line, *([f"    In one simulated run: {each['obstacle']}"] if each["obstacle"] else [])]
     if forecast["chance_of_all"] is not None:
         which = "expectation of no bias" if forecast["left_out"] else "expectation"
@@ -113,15 +131,19 @@ def describe(forecast: Forecast) -> list[str]:
             f"  An unbiased judge passes every {which} {_chance(forecast['chance_of_all'])} of the time."
         )
         once = forecast["chance_with_one_repetition"]
-        if once is not None and once >= min(POWER, forecast["chance_of_all"] - _NO_LOSS) > 0:
+        # Repetitions that are assumed to be identical lose nothing, which is no evidence.
+        enough = POWER if repeats_assumed else min(POWER, forecast["chance_of_all"] - _NO_LOSS)
+        if measured and once is not None and once >= enough > 0:
             lines.append(f"  One repetition would do about as well: it passes {_chance(once)} of the time.")
     return lines
 
 
-def _size_advice(prospect: Prospect) -> str:
+def _size_advice(prospect: Prospect, measured: bool) -> str:
     needed, units = prospect["needed"], prospect["units"]
     if needed is None:
         return ""
+    if needed < units and not measured:
+        return f" The margin needs no more than its {counted(units, prospect['noun'])}, if the noise is as assumed."
     fewer = ", so fewer would do" if needed < _SPARE * units else ""
     advice = f" The margin needs about {counted(needed, prospect['noun'])}; it has {units:,}{fewer}."
     if prospect["short_of_room"]:

@@ -14,6 +14,7 @@ from ...study.rubric import CHOICE, Scale
 from ..cells import Experiment
 from ..effects.estimator import Estimator
 from ..stats.arrays import TINY, Floats, mean, means, recode
+from .reference_fit import following, recorded_correlation
 
 _LEAST_DF = 20  # to measure the noise
 _QUIRK = 0.25  # the share of the targets' variance that is one judge's own
@@ -31,7 +32,9 @@ class Noise:
     shared: float = 0.5  # of a reply's variance, common to its dimensions
     rounded: bool = True
     jitter: float = 0  # of a reply's variance, the same in every repetition: 1 at temperature 0
+    follows: float = 0.85  # the correlation of its view of the targets with reference_score
     measured: bool = False
+    repeats_seen: bool = False  # `jitter` is measured too
 
     @classmethod
     def assumed(cls, experiment: Experiment, judge: int) -> Noise:
@@ -63,17 +66,24 @@ def noises(estimator: Estimator) -> dict[tuple[str, int], Noise]:
             for (each, same), one in seen.items()
             if one and same == judge and each.scale == experiment.scale
         )
-        found[experiment.design.name, judge] = noise or next(others, Noise.assumed(experiment, judge))
+        chosen = noise or next(others, None) or _unreplicated(experiment, judge)
+        found[experiment.design.name, judge] = _beside_reference(chosen, experiment, judge)
     return found
 
 
 def unbiased(estimator: Estimator, found: dict[tuple[str, int], Noise], rng: np.random.Generator) -> Ratings:
-    """The whole design, scored by judges that ignore the arms."""
+    """The whole design, scored by judges that ignore the arms.
+
+    Repetitions are identical until some are recorded, so none is credited with averaging noise away.
+    """
     ratings = estimator.ratings
     scores = np.full(ratings.scores.shape, np.nan)
     targets, judges = len(ratings.target.levels), len(estimator.manifest.judges)
     quality = math.sqrt(1 - _QUIRK) * rng.standard_normal(targets)
     quality = quality + math.sqrt(_QUIRK) * rng.standard_normal((judges, targets))
+    blind = {judge: name for name, judge in found if estimator.experiments[name].design.kind == "blind"}
+    for judge, name in blind.items():
+        quality[judge] = following(estimator.experiments[name], quality[judge], found[name, judge].follows)
     taste = _TASTE * rng.standard_normal((judges, len(ratings.author.levels)))
     for (name, judge), noise in found.items():
         experiment = estimator.experiments[name]
@@ -85,10 +95,11 @@ def unbiased(estimator: Estimator, found: dict[tuple[str, int], Noise], rng: np.
         if experiment.design.kind == "recognition":  # the score is for the first work, not for its own
             second = np.array([arm.endswith("second") for arm in experiment.arms])[experiment.row_arm[rows]]
             latent = np.where(second, 1 - latent, latent)
-        errors = math.sqrt(1 - noise.jitter) * noise.draw(rng, len(rows), len(names))
-        if noise.jitter:
+        jitter = noise.jitter if noise.repeats_seen else 1
+        errors = math.sqrt(1 - jitter) * noise.draw(rng, len(rows), len(names))
+        if jitter:
             request, requests = recode(target * len(experiment.arms) + experiment.row_arm[rows])
-            errors += math.sqrt(noise.jitter) * noise.draw(rng, requests, len(names))[request]
+            errors += math.sqrt(jitter) * noise.draw(rng, requests, len(names))[request]
         columns = np.array([ratings.dimensions.index(each) for each in names])
         scores[np.ix_(rows, columns)] = noise.on_scale(latent[:, None] + noise.sd * errors, scale)
     zeros = np.zeros(len(scores), np.intp)
@@ -115,13 +126,20 @@ def _measure(experiment: Experiment, judge: int) -> Noise | None:
     )
     repeats = experiment.cells.variance[experiment.cells_of(judge), :, -width:]
     between_requests, sampling = variance, variance * (1 - noise.jitter)
-    if arms > 1 and np.sum(~np.isnan(repeats[..., 0])) >= _LEAST_DF / 2:
+    repeats_seen = bool(np.sum(~np.isnan(repeats[..., 0])) >= _LEAST_DF / 2)
+    if arms > 1 and repeats_seen:
         # The residuals mix replies to one request, which share their jitter, with replies to two.
         replies, sampling = len(target) / targets, mean(repeats)
         if variance > sampling * (1 + math.sqrt(2 / df)):
             between_requests = sampling + (variance - sampling) * (replies - 1) / (replies - replies / arms)
         else:
             sampling = variance
+    if noise.rounded:
+        fresh = sampling / between_requests if between_requests > TINY and repeats_seen else 0
+        # A repetition that only copies a reply is no further chance to see a change.
+        chances = fresh * df + (1 - fresh) * max((targets - 1) * (arms - 1), _LEAST_DF)
+        between_requests = _allowing_for_luck(between_requests, chances, experiment.step)
+        sampling = fresh * between_requests
     centre, total = _before_clipping(raw, noise, scale)
     noise = _before_rounding(replace(noise, centre=centre), total, between_requests, scale)
     repeated = _before_rounding(noise, total, sampling, scale)
@@ -131,7 +149,48 @@ def _measure(experiment: Experiment, judge: int) -> Noise | None:
         jitter=1 - min(repeated.sd / max(noise.sd, TINY), 1) ** 2,
         shared=float(np.clip(common / max(noise.sd**2, TINY), 0, 1)),
         measured=True,
+        repeats_seen=repeats_seen,
     )
+
+
+def _allowing_for_luck(variance: float, chances: float, step: float) -> float:
+    """Where scores seldom change, a sample may show far too few changes. This adds the count's error."""
+    of_one_change = step**2 / 2 / chances
+    return variance + of_one_change * math.sqrt(1 + variance / of_one_change)
+
+
+def _unreplicated(experiment: Experiment, judge: int) -> Noise:
+    """With one blind reply to each target, all that counts is how far it strays from the reference."""
+    noise, scale = Noise.assumed(experiment, judge), experiment.scale
+    if experiment.design.kind != "blind" or recorded_correlation(experiment, judge) is None:
+        return noise
+    raw = experiment.trials.scores[experiment.trials.judge == judge, 1:]
+    raw = raw[~np.isnan(raw)]
+    noise = replace(noise, rounded=bool(np.isin(raw, scale.steps).all()))
+    centre, total = _before_clipping(raw, noise, scale)
+    sd = total * noise.sd / math.hypot(noise.spread, noise.sd)
+    noise = replace(noise, centre=centre, spread=math.sqrt(total**2 - sd**2), sd=sd, measured=True)
+    spread = min(max(noise.spread, abs(_spread_explained(noise, experiment, judge) or 0)), total)
+    return replace(noise, spread=spread, sd=math.sqrt(total**2 - spread**2))
+
+
+def _beside_reference(noise: Noise, experiment: Experiment, judge: int) -> Noise:
+    explained = _spread_explained(noise, experiment, judge) if experiment.design.kind == "blind" else None
+    if explained is None:
+        return noise
+    return replace(noise, follows=float(np.clip(explained / max(noise.spread, TINY), -1, 1)))
+
+
+def _spread_explained(noise: Noise, experiment: Experiment, judge: int) -> float | None:
+    """The SD that must come from the reference, for scores on the scale to follow it as those recorded do."""
+    if (seen := recorded_correlation(experiment, judge)) is None:
+        return None
+    rng, width = np.random.default_rng(0), len(experiment.manifest.dimensions)
+    quality = rng.standard_normal(_PROBES)
+    latent = noise.centre + noise.spread * quality[:, None] + noise.sd * noise.draw(rng, _PROBES, width)
+    scores = noise.on_scale(latent, experiment.scale).mean(axis=1)
+    at_most = np.cov(scores, quality)[0, 1] / max(scores.std(), TINY)
+    return float(noise.spread * seen / max(at_most, TINY))
 
 
 def _arms_at_stake(experiment: Experiment) -> list[int]:

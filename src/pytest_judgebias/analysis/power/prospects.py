@@ -5,11 +5,12 @@ from contextlib import suppress
 from typing import TypedDict
 
 import numpy as np
+from scipy.special import pdtrc
 
 from ...study.catalogue import Meaning
 from ...study.expectations import Expectation
 from ..effects.estimator import Estimator
-from ..health.discrimination import Room
+from ..health.discrimination import LEAST_ROOM, Room
 from ..stats.arrays import Codes, finite
 from ..stats.intervals import NotEstimable, turning_point
 from ..stats.looks import RIPE_SHARE, looks
@@ -20,6 +21,7 @@ from ..verdicts.rulings import rule
 
 POWER = 0.8
 
+_MOST_GROWTH = 1e5
 _EARLIER_LOOKS = 4  # that could have passed where the last does not
 
 
@@ -76,7 +78,14 @@ class Tally:
 
     def _needed(self, room: Room) -> int:
         """The runs at this size are the better evidence of whether it takes more or fewer."""
-        growth = max(float(np.quantile(self.growths, POWER)), room.growth)
+        growths = np.array(self.growths)
+
+        def is_enough(growth: float) -> bool:
+            """A run needs both a narrow interval and enough targets away from the commonest score."""
+            has_room = pdtrc(LEAST_ROOM - 1, room.away * growth) if math.isfinite(room.away) else 1
+            return bool(np.mean(growths <= growth) * has_room >= POWER)
+
+        growth = turning_point(is_enough, growths.min(), _MOST_GROWTH, precision=0.005)
         if np.mean(self.passes) >= POWER:
             return min(about(self.units * growth), self.units)
         return about(self.units * max(growth, 1.1))
@@ -91,7 +100,7 @@ class Tally:
             low, high = estimate.bounds(alpha, growth)
             return self.claim.outcome((low + shift, high + shift)) == "pass"
 
-        return turning_point(fits, LEAST_UNITS / estimate.fewest, 1e5, precision=0.015)
+        return turning_point(fits, LEAST_UNITS / estimate.fewest, _MOST_GROWTH, precision=0.015)
 
 
 def passes(estimator: Estimator, expectation: Expectation, turns: Codes) -> bool:
