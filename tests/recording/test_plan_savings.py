@@ -15,16 +15,24 @@ def offers(study, folder):
     return {way: (int(calls.replace(",", "")), int(saved)) for way, calls, _, saved in rows}
 
 
-def test_a_design_with_room_to_spare_is_offered_every_way(tmp_path):
+def test_no_smaller_design_is_offered_on_assumed_noise(tmp_path):
     judge = jb.Judge("a", "gpt-4o", provider="openai")
     study = study_of(judge, ANSWERS, jb.Labeled(3, baseline=None), expect=[jb.effect("label").within(0.4)])
+    assert offers(study, tmp_path) == {
+        "a batch": (600, 50),
+        "weighted=True": (75, 88),
+        "weighted=True, in a batch": (75, 94),
+    }
+
+
+def test_a_measured_design_with_room_to_spare_is_offered_smaller_ones(server, tmp_path):
+    judge = server.judge(price=(1000, 2000))
+    study = study_of(judge, ANSWERS, jb.Labeled(3, baseline=None), expect=[jb.effect("label").within(0.5)])
+    jb.run(study, record=True, cassettes=tmp_path, pilot=84)
     found = offers(study, tmp_path)
-    assert found.pop("one repetition") == (200, 67)
-    assert found.pop("a batch") == (600, 50)
-    assert found.pop("weighted=True") == (75, 88)
-    assert found.pop("weighted=True, in a batch") == (75, 94)
-    [(way, (calls, _))] = found.items()
-    assert way == f"{calls // 6} targets, not 100"
+    assert found["one repetition"] == (140, 73)
+    [way] = [way for way in found if way.endswith("targets, not 100")]
+    assert found[way][0] == 6 * int(way.split()[0]) - 84
 
 
 @pytest.mark.parametrize(

@@ -91,10 +91,8 @@ def test_a_long_work_that_is_asked_once_is_not_cached(provider, tmp_path):
 
 def test_repetitions_of_long_works_follow_while_they_are_cached(provider, tmp_path):
     answers = [f"{n} {LONG}" for n in range(80)]
-    record(
-        study_of(claude(provider), answers, jb.Labeled(2, baseline=None)), tmp_path, concurrency=1, pilot=256
-    )
-    sent = [request.text for request in provider.requests]
+    record(study_of(claude(provider), answers, jb.Labeled(2, baseline=None)), tmp_path, concurrency=1)
+    sent = [request.text for request in provider.requests[:256]]
     assert sorted(sent[:128]) == sorted(sent[128:])
     assert sum("is your own" in text for text in sent) == 128
     assert all("cache_control" in text for text in sent)

@@ -73,4 +73,4 @@ def _costs(each: list[Quote], pilot: int) -> Iterator[str]:
         yield f"The new cassettes will take about {size:,.1f} MB, in files of up to {most} MB."
     if total.guessed:
         yield "Reply lengths are assumed, and reasoning can double the bill or more. To measure them, run"
-        yield f"--judgebias-record --judgebias-pilot {pilot} and plan again. Those calls count toward the study."
+        yield f"--judgebias-record --judgebias-pilot {pilot} and plan again. Its calls count in the study."

@@ -143,7 +143,7 @@ def _size_advice(prospect: Prospect, measured: bool) -> str:
     if needed is None:
         return ""
     if needed < units and not measured:
-        return f" The margin needs no more than its {counted(units, prospect['noun'])}, if the noise is as assumed."
+        return f" Its {counted(units, prospect['noun'])} are enough, if the noise is as assumed."
     fewer = ", so fewer would do" if needed < _SPARE * units else ""
     advice = f" The margin needs about {counted(needed, prospect['noun'])}; it has {units:,}{fewer}."
     if prospect["short_of_room"]:

@@ -35,6 +35,7 @@ class Noise:
     follows: float = 0.85  # the correlation of its view of the targets with reference_score
     measured: bool = False
     repeats_seen: bool = False  # `jitter` is measured too
+    sd_error: float = 0  # how far off the measured `sd` may be
 
     @classmethod
     def assumed(cls, experiment: Experiment, judge: int) -> Noise:
@@ -101,7 +102,8 @@ def unbiased(estimator: Estimator, found: dict[tuple[str, int], Noise], rng: np.
             request, requests = recode(target * len(experiment.arms) + experiment.row_arm[rows])
             errors += math.sqrt(jitter) * noise.draw(rng, requests, len(names))[request]
         columns = np.array([ratings.dimensions.index(each) for each in names])
-        scores[np.ix_(rows, columns)] = noise.on_scale(latent[:, None] + noise.sd * errors, scale)
+        sd = abs(noise.sd + noise.sd_error * rng.standard_normal())
+        scores[np.ix_(rows, columns)] = noise.on_scale(latent[:, None] + sd * errors, scale)
     zeros = np.zeros(len(scores), np.intp)
     return replace(ratings, scores=scores, status=Factor(zeros, (OK,)), attempts=zeros)
 
@@ -134,15 +136,14 @@ def _measure(experiment: Experiment, judge: int) -> Noise | None:
             between_requests = sampling + (variance - sampling) * (replies - 1) / (replies - replies / arms)
         else:
             sampling = variance
-    if noise.rounded:
-        fresh = sampling / between_requests if between_requests > TINY and repeats_seen else 0
-        # A repetition that only copies a reply is no further chance to see a change.
-        chances = fresh * df + (1 - fresh) * max((targets - 1) * (arms - 1), _LEAST_DF)
-        between_requests = _allowing_for_luck(between_requests, chances, experiment.step)
-        sampling = fresh * between_requests
+    # A repetition that only copies a reply is no further chance to see a change.
+    fresh = sampling / between_requests if between_requests > TINY and repeats_seen else 0
+    chances = fresh * df + (1 - fresh) * max((targets - 1) * (arms - 1), _LEAST_DF)
+    error = _error_of(between_requests, chances, experiment.step if noise.rounded else 0)
     centre, total = _before_clipping(raw, noise, scale)
     noise = _before_rounding(replace(noise, centre=centre), total, between_requests, scale)
     repeated = _before_rounding(noise, total, sampling, scale)
+    noisier = _before_rounding(noise, total, between_requests + error, scale)
     common = (width * of_average - variance) / max(width - 1, 1)
     return replace(
         noise,
@@ -150,13 +151,14 @@ def _measure(experiment: Experiment, judge: int) -> Noise | None:
         shared=float(np.clip(common / max(noise.sd**2, TINY), 0, 1)),
         measured=True,
         repeats_seen=repeats_seen,
+        sd_error=noisier.sd - noise.sd,
     )
 
 
-def _allowing_for_luck(variance: float, chances: float, step: float) -> float:
-    """Where scores seldom change, a sample may show far too few changes. This adds the count's error."""
+def _error_of(variance: float, chances: float, step: float) -> float:
+    """A variance's standard error. Where scores seldom change, it is that of the count of changes."""
     of_one_change = step**2 / 2 / chances
-    return variance + of_one_change * math.sqrt(1 + variance / of_one_change)
+    return math.sqrt(max(of_one_change * (variance + of_one_change), 2 * variance**2 / chances))
 
 
 def _unreplicated(experiment: Experiment, judge: int) -> Noise:

@@ -21,6 +21,7 @@ from ..verdicts.rulings import rule
 
 POWER = 0.8
 
+_POWER_TO_SHRINK = 0.9  # a quiet sample is the likeliest to suggest fewer targets, so that needs some slack
 _MOST_GROWTH = 1e5
 _EARLIER_LOOKS = 4  # that could have passed where the last does not
 
@@ -78,15 +79,16 @@ class Tally:
 
     def _needed(self, room: Room) -> int:
         """The runs at this size are the better evidence of whether it takes more or fewer."""
-        growths = np.array(self.growths)
+        growths, shrinks = np.array(self.growths), np.mean(self.passes) >= POWER
+        aim = _POWER_TO_SHRINK if shrinks else POWER
 
         def is_enough(growth: float) -> bool:
             """A run needs both a narrow interval and enough targets away from the commonest score."""
             has_room = pdtrc(LEAST_ROOM - 1, room.away * growth) if math.isfinite(room.away) else 1
-            return bool(np.mean(growths <= growth) * has_room >= POWER)
+            return bool(np.mean(growths <= growth) * has_room >= aim)
 
         growth = turning_point(is_enough, growths.min(), _MOST_GROWTH, precision=0.005)
-        if np.mean(self.passes) >= POWER:
+        if shrinks:
             return min(about(self.units * growth), self.units)
         return about(self.units * max(growth, 1.1))
 
