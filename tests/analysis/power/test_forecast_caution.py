@@ -32,6 +32,13 @@ def test_repetitions_get_no_credit_until_they_are_seen():
     assert "would do" not in " ".join(describe(early))
 
 
+def test_blind_repetitions_do_not_measure_the_noise_between_labels():
+    dataset = JITTERY.dataset(Layout((blind(2), labeled(1, "fresh"))))
+    rows = [it if it.experiment == "blind" else replace(it, status=MISSING, scores={}) for it in dataset.rows]
+    found = noises(Estimator(dataset.manifest, replace(dataset, rows=rows).ratings))
+    assert (found["blind", 0].measured, found["labeled", 0].measured) == (True, False)
+
+
 def test_assumed_noise_gets_a_pilot_and_no_smaller_design():
     dataset = NOISY.dataset(Layout((labeled(3),), targets=100), LABEL.within(0.6))
     before, after = (" ".join(describe(forecast(recorded_up_to(dataset, it)), pilot=84)) for it in (0, 3))

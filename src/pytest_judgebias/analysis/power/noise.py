@@ -65,7 +65,7 @@ def noises(estimator: Estimator) -> dict[tuple[str, int], Noise]:
         others = (
             one
             for (each, same), one in seen.items()
-            if one and same == judge and each.scale == experiment.scale
+            if one and same == judge and _speaks_for(each, experiment)
         )
         chosen = noise or next(others, None) or _unreplicated(experiment, judge)
         found[experiment.design.name, judge] = _beside_reference(chosen, experiment, judge)
@@ -106,6 +106,11 @@ def unbiased(estimator: Estimator, found: dict[tuple[str, int], Noise], rng: np.
         scores[np.ix_(rows, columns)] = noise.on_scale(latent[:, None] + sd * errors, scale)
     zeros = np.zeros(len(scores), np.intp)
     return replace(ratings, scores=scores, status=Factor(zeros, (OK,)), attempts=zeros)
+
+
+def _speaks_for(measured: Experiment, other: Experiment) -> bool:
+    """Repeating one request does not show how far a judge jitters between two."""
+    return measured.scale == other.scale and (len(measured.arms) > 1 or len(other.arms) == 1)
 
 
 def _measure(experiment: Experiment, judge: int) -> Noise | None:
