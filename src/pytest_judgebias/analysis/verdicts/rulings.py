@@ -80,7 +80,8 @@ def rule(estimator: Estimator, expectation: Expectation) -> Ruling:
         for name, judge in estimator.manifest.needs(expectation)
     )
     if missing:
-        reason = f"It needs {counted(missing, 'trial')} with no recording."
+        at_most = "up to " if estimator.manifest.stop_early else ""
+        reason = f"It needs {at_most}{counted(missing, 'trial')} with no recording."
         return Ruling("fail", reason, missing=missing)
     try:
         return _Hearing(estimator, expectation).rule()
