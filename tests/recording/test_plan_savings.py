@@ -20,8 +20,8 @@ def test_no_smaller_design_is_offered_on_assumed_noise(tmp_path):
     study = study_of(judge, ANSWERS, jb.Labeled(3, baseline=None), expect=[jb.effect("label").within(0.4)])
     assert offers(study, tmp_path) == {
         "a batch": (600, 50),
-        "weighted=True": (75, 88),
-        "weighted=True, in a batch": (75, 94),
+        "weighted=True, one repetition": (200, 67),
+        "weighted=True, one repetition, in a batch": (200, 83),
     }
 
 
@@ -32,7 +32,7 @@ def test_a_measured_design_with_room_to_spare_is_offered_smaller_ones(server, tm
     found = offers(study, tmp_path)
     assert found["one repetition"] == (140, 73)
     [way] = [way for way in found if way.endswith("targets, not 100")]
-    assert found[way][0] == 6 * int(way.split()[0]) - 84
+    assert found[way][0] == round((600 - 84) * int(way.split()[0]) / 100)
 
 
 @pytest.mark.parametrize(
@@ -60,3 +60,8 @@ def test_the_plan_counts_a_long_shared_prompt_at_the_price_of_the_cache(tmp_path
     judge = jb.Judge("a", "claude-opus-4-7", provider="anthropic", system="word " * 8000, template="{text}")
     cost = float(re.search(r"^a .*about \$([\d.]+)", jb.plan(study_of(judge), cassettes=tmp_path), re.M)[1])
     assert cost == pytest.approx((10_000 * (6.25 + 23 * 0.5) + 24 * (25 * 5 + 80 * 25)) / 1e6, abs=0.02)
+
+
+def test_a_reply_is_quoted_at_no_more_than_its_token_limit(tmp_path):
+    judge = jb.Judge("a", "m", provider="openai", price=(0, 1e6), template="{text}", params={"max_tokens": 1})
+    assert "about $24.00" in jb.plan(study_of(judge), cassettes=tmp_path)

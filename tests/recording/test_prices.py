@@ -96,3 +96,13 @@ def test_repetitions_of_long_works_follow_while_they_are_cached(provider, tmp_pa
     assert sorted(sent[:128]) == sorted(sent[128:])
     assert sum("is your own" in text for text in sent) == 128
     assert all("cache_control" in text for text in sent)
+
+
+def test_a_deployment_is_charged_as_the_model_that_it_serves(provider, tmp_path):
+    provider.served_model = "gpt-4o"
+    judge = jb.Judge(
+        "a", "gpt-4o-mini", provider="azure", base_url=provider.url, api_key=lambda: "made-up-key"
+    )
+    record(study_of(judge), tmp_path)
+    replay = Replay(study_of(judge), tmp_path)
+    assert replay.outcome(replay.schedule.trials[0]).cost == pytest.approx((100 * 2.5 + 50 * 10) / 1e6)

@@ -150,10 +150,11 @@ class Lane:
         self, request: Outgoing, reply: Reply, *, batch: bool = False, share: float | None = None
     ) -> float | None:
         """What the provider reports for the call, or its `share` of a batch's bill, or else its price."""
-        priced = None
+        priced = as_served = None
         if reply.input_tokens or reply.output_tokens or self.judge.function:
             priced = price_of(self.judge, Tokens.of(reply), batch=batch)
-        cost = next((it for it in (reply.cost, share, priced) if it is not None), None)
+            as_served = price_of(self.judge, Tokens.of(reply), batch=batch, served=reply.served_model)
+        cost = next((it for it in (reply.cost, share, as_served, priced) if it is not None), None)
         self._gate.budget.unpriced_calls += cost is None
         self.queue.meter.observe(request, reply, cost, priced)
         return cost

@@ -27,12 +27,12 @@ class Tokens:
         return cls(reply.input_tokens, reply.output_tokens, reply.cached_tokens, reply.cache_write_tokens)
 
 
-def price_of(judge: Judge, tokens: Tokens, *, batch: bool = False) -> float | None:
-    """The USD of one call, or None where the judge has no price."""
+def price_of(judge: Judge, tokens: Tokens, *, batch: bool = False, served: str = "") -> float | None:
+    """The USD of one call, or None where the judge has no price. `served` is the model that answered."""
     if judge.function:
         return None if isinstance(judge.price, tuple | list) else judge.price
     if not isinstance(judge.price, tuple | list):
-        return _by_the_list(judge, tokens, batch)
+        return _by_the_list(judge, tokens, batch, served)
     input_price = judge.price[0] * tokens.input * _cache_factor(judge, tokens)
     return (input_price + judge.price[1] * tokens.output) / 1e6 * (_BATCH_SHARE if batch else 1)
 
@@ -58,12 +58,14 @@ def _cache_factor(judge: Judge, tokens: Tokens) -> float:
     return actual / uncached if actual and uncached else 1.0
 
 
-def _by_the_list(judge: Judge, tokens: Tokens, batch: bool) -> float | None:
+def _by_the_list(judge: Judge, tokens: Tokens, batch: bool, served: str = "") -> float | None:
     if not (judge.api.price_list or judge.base_url):
         return None
     model = _listed(judge.api.price_list, judge.base_url, judge.model)
     if model is None:
         return None
+    if served and not judge.model.endswith(":free"):
+        model = _listed(judge.api.price_list, judge.base_url, served) or model
     now, tier = datetime.now(UTC), {name: str(judge.params[name]) for name in _TIERS if name in judge.params}
     live = model.get_prices(now, tier)
     if not (live.input_mtok or live.output_mtok or judge.model.endswith(":free")):

@@ -16,6 +16,7 @@ from ..study.judge import Judge
 from ..study.sources import ConstraintSelection
 from ..text import dollars
 from ..trials.prompts import Content, Prompt, judging_prompt, seed_of
+from ..trials.requests import query_of
 from ..trials.specs import Judging, TrialSpec, Work, arm_of
 from .batching.eligibility import why_no_batch
 from .prices import Tokens, price_of
@@ -177,7 +178,7 @@ def _guess(
 ) -> tuple[float, float] | None:
     characters = sum(len(message_text(message)) for prompt in prompts for message in prompt.messages)
     tokens_in = characters / _CHARACTERS_A_TOKEN / max(len(prompts), 1)
-    tokens_out = _reply_tokens(replay, trials[0])
+    tokens_out = min(_reply_tokens(replay, trials[0]), _token_limit(replay, trials[0], prompts))
     quote.input_tokens += len(trials) * tokens_in
     quote.output_tokens += len(trials) * tokens_out
     quote.guessed |= trials[0].judge.function is None
@@ -186,6 +187,12 @@ def _guess(
     cached, written = (each / _CHARACTERS_A_TOKEN / len(trials) for each in shared)
     cost = price_of(trials[0].judge, Tokens(tokens_in, tokens_out, cached, written), batch=batch)
     return None if cost is None else (len(trials) * cost, len(trials) * cost)
+
+
+def _token_limit(replay: Replay, trial: TrialSpec, prompts: Sequence[Prompt]) -> float:
+    if trial.judge.function or not prompts:
+        return math.inf
+    return trial.judge.api.token_limit(trial.judge.api.request(query_of(trial.judge, prompts[0]))) or math.inf
 
 
 def _bytes_stored(replay: Replay, trial: TrialSpec, prompts: Sequence[Prompt]) -> float:

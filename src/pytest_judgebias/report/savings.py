@@ -1,5 +1,6 @@
 """Cheaper ways to the same verdicts, for the plan."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +19,7 @@ from ..text import aligned, counted, dollars, listing
 from ..trials.specs import Judging, TrialSpec
 
 _WORTHWHILE = 0.75  # of the cost; a way that leaves more is not offered
-_MOST_WEIGHTING_GAIN = 8  # times fewer calls; real models gained from 2.6 to 49 times
+_FEWEST_STEADY = 80  # units that a judge with little noise needs, to rule out a rare large jump
 _NO_PROBABILITIES = re.compile(r"anthropic|claude|gemini")
 _REASONS_BY_DEFAULT = re.compile(r"(^|/)(o\d|gpt-5)")
 
@@ -34,14 +35,13 @@ class Savings:
     def __init__(self, replay: Replay, lacked: Sequence[TrialSpec], *, batch: bool) -> None:
         self._replay, self._lacked = replay, lacked
         self._planned = Way("as planned", Counter(trial.judge for trial in lacked), batch)
-        self._all = Counter(trial.judge for trial in replay.schedule.trials)
         self._rates = {mode: self._rates_of(mode) for mode in {batch, True}}
 
     def lines(self, dataset: Dataset, outlook: Forecast) -> list[str]:
         smaller = (
             (self._fewer_targets(outlook), self._one_repetition(outlook)) if is_measured(outlook) else ()
         )
-        designs = (*smaller, self._weighted(dataset))
+        designs = (*smaller, self._weighted(dataset, outlook))
         ways = [way for way in designs if way and self._share(way) <= _WORTHWHILE]
         ways.sort(key=self._share, reverse=True)
         if self._can_batch():
@@ -49,7 +49,7 @@ class Savings:
             both = [Way(f"{way.name}, in a batch", way.calls, in_batch=True) for way in ways[-1:]]
             ways += [alone, *both]
         if not ways:
-            return []
+            return list(self._conditions(ways))
         table = aligned([("way", "calls", "cost", "saves"), *map(self._row, ways)], right=[1, 2, 3])
         return ["", "Cheaper ways to the same verdicts:", *table, *self._conditions(ways)]
 
@@ -59,8 +59,9 @@ class Savings:
         if outlook["left_out"] or not prospects or not all(it["needed"] for it in prospects):
             return None
         most = max(prospects, key=lambda it: (it["needed"] or 0) / it["units"])
-        dropped = 1 - (most["needed"] or 0) / most["units"]
-        calls = {it: max(0.0, count - dropped * self._all[it]) for it, count in self._planned.calls.items()}
+        # The dropped targets take their share of the recordings with them.
+        kept = (most["needed"] or 0) / most["units"]
+        calls = {judge: count * kept for judge, count in self._planned.calls.items()}
         return self._way(f"{counted(most['needed'] or 0, most['noun'])}, not {most['units']:,}", calls)
 
     def _one_repetition(self, outlook: Forecast) -> Way | None:
@@ -68,30 +69,41 @@ class Savings:
             return None
         return self._way("one repetition", Counter(it.judge for it in self._lacked if it.repetition == 1))
 
-    def _weighted(self, dataset: Dataset) -> Way | None:
-        """Weighting takes away the noise of sampling, and leaves what every repetition would share."""
+    def _weighted(self, dataset: Dataset, outlook: Forecast) -> Way | None:
+        """One weighted call does the work of every repetition. It leaves the noise that they all share."""
         judges = [judge for judge in self._planned.calls if _could_be_weighted(judge)]
         if not judges:
             return None
-        found = noises(Estimator(dataset.manifest, dataset.ratings))
-        repetitions = {each.name: each.repetitions for each in self._replay.study.experiments}
-        shares = {}
-        for (stage, index), noise in found.items():
-            share = noise.jitter / (1 + noise.jitter * (repetitions[stage] - 1))
-            shares[stage, self._replay.study.judges[index]] = max(share, 1 / _MOST_WEIGHTING_GAIN)
+        kept, design = 1.0, "weighted=True, one repetition"
+        if is_measured(outlook) and outlook["expectations"] and len(judges) == len(self._planned.calls):
+            units = min(outlook["expectations"], key=lambda it: it["units"])
+            kept = min(1.0, max(self._noise_left(dataset), _FEWEST_STEADY / units["units"]))
+            if kept < 1:
+                design += f", {counted(math.ceil(kept * units['units']), units['noun'])}"
         # The requests change, so what is recorded already would be asked again.
         needed = dict.fromkeys(judges, 0.0)
         for trial in self._replay.schedule.judgings:
-            if trial.judge in needed:
-                needed[trial.judge] += shares.get((trial.stage, trial.judge), 1.0)
+            if trial.judge in needed and trial.repetition == 1:
+                needed[trial.judge] += kept
         for maker in self._lacked:
             if maker.judge in needed and not isinstance(maker, Judging):
                 needed[maker.judge] += 1
         gaining = {it: calls for it, calls in needed.items() if 0 < calls < self._planned.calls[it]}
-        which = (
-            "" if len(gaining) == len(self._planned.calls) else f" for {listing([it.name for it in gaining])}"
+        if len(gaining) < len(self._planned.calls):
+            design += f" for {listing([it.name for it in gaining])}"
+        return self._way(design, {**self._planned.calls, **gaining})
+
+    def _noise_left(self, dataset: Dataset) -> float:
+        """The share of the planned design's error variance that weighting leaves, where it leaves most."""
+        repetitions = {each.name: each.repetitions for each in self._replay.study.experiments}
+        found = noises(Estimator(dataset.manifest, dataset.ratings))
+        left = (
+            noise.jitter / (noise.jitter + (1 - noise.jitter) / repetitions[stage])
+            if noise.repeats_seen
+            else 1
+            for (stage, _), noise in found.items()
         )
-        return self._way(f"weighted=True{which}", {**self._planned.calls, **gaining})
+        return max(left, default=1.0)
 
     def _can_batch(self) -> bool:
         judges, planned = self._planned.calls, self._planned
@@ -104,8 +116,10 @@ class Savings:
 
     def _conditions(self, ways: list[Way]) -> Iterator[str]:
         if any(way.name.startswith("weighted") for way in ways):
-            yield "Weighting saves up to that, with fewer repetitions or targets. The score must come"
-            yield "before any explanation, so give the built-in prompt a jb.Rubric(explanation=None)."
+            yield "For weighting, the score must come before any explanation,"
+            yield "so give the built-in prompt a jb.Rubric(explanation=None)."
+        elif any(map(_could_be_weighted, self._planned.calls)):
+            yield "With weighted=True, fewer targets may do. Record a pilot with it, and plan again."
         if any(way.in_batch for way in ways) and not self._planned.in_batch:
             yield "A batch (--judgebias-batch) may take up to a day."
 

@@ -204,3 +204,31 @@ def test_the_option_and_the_setting(project, server, monkeypatch):
     result = project.record("-o", "judgebias_batch=true")
     result.stdout.fnmatch_lines(["*a: sent a batch of * calls*"])
     assert (result.ret, len(server.batches), server.live) == (0, 1, [])
+
+
+def cut_results(server, times):
+    """The first downloads end after ten whole rows."""
+    handle, cuts = server.handle, iter(range(times))
+
+    def cut(method, url, *rest):
+        reply = handle(method, url, *rest)
+        if url.endswith(("/content", "/results")) and next(cuts, None) is not None:
+            reply.body = b"".join(reply.body.splitlines(keepends=True)[:10])
+        return reply
+
+    server.handle = cut
+
+
+@pytest.mark.parametrize("server", ["openai", "anthropic"], indirect=True)
+def test_results_that_lack_rows_are_downloaded_again(server, tmp_path):
+    cut_results(server, 2)
+    assert statuses(record(study_of(server.judge(price=(10, 20))), tmp_path, batch=True)) == {"ok": 24}
+    assert server.sizes() == [24]
+
+
+def test_rows_that_never_arrive_count_against_the_budget(server, tmp_path):
+    cut_results(server, 99)
+    record(
+        study_of(server.judge(price=(0, 1000), params={"max_tokens": 50})), tmp_path, batch=True, budget=0.61
+    )
+    assert server.sizes() == [24]

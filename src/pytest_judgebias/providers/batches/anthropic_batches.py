@@ -35,7 +35,9 @@ class MessageBatches(BatchApi):
             cancelled=bool(found.get("cancel_initiated_at")),
         )
         # Not its `results_url`, which would take the key past a gateway.
-        for row in json_lines(await link("GET", f"{_PATH}/{batch}/results")) if state.ended else ():
+        rows = json_lines(await link("GET", f"{_PATH}/{batch}/results")) if state.ended else []
+        state.is_short = state.ended and len(rows) < state.done
+        for row in rows:
             result = row["result"]
             if result["type"] == "succeeded":
                 state.answers[row["custom_id"]] = Answered(200, result["message"])

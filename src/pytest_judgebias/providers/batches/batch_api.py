@@ -61,6 +61,7 @@ class BatchState:
     done: int = 0  # rows
     answers: dict[str, Answered] = field(default_factory=dict)  # by row id, once it has ended
     failure: Failure | None = None  # why the other rows have none
+    is_short: bool = False  # the download held fewer rows than the batch says are done
     cancelled: bool = False
     overfull: bool = False  # the account's queue had no room for this many
 

@@ -53,10 +53,11 @@ class FileBatches(BatchApi):
 
     async def state(self, link: Link, batch: str) -> BatchState:
         found = json.loads(await link("GET", f"/batches/{batch}"))
-        state = state_of(found)
+        state, rows = state_of(found), []
         for name in ("error_file_id", "output_file_id"):
             if state.ended and found.get(name):
-                state.answers |= answers_in(json_lines(await link("GET", f"/files/{found[name]}/content")))
+                rows += json_lines(await link("GET", f"/files/{found[name]}/content"))
+        state.answers, state.is_short = answers_in(rows), state.ended and len(rows) < state.done
         return state
 
 

@@ -26,6 +26,7 @@ _SENDS = 4  # of a call that expires or fails
 _IDLE_ROUNDS = {"busy": 9, "passing": 6}  # in a row, in which the provider takes or answers no call
 _LONGEST_REST = 60.0  # seconds between such rounds
 _TRIAL_RUN = 8  # calls, while no reply of the judge has been read
+_LOWER_LIMIT = 'Most of that is the longest possible reply. Limit it, as in params={"max_tokens": 500}.'
 
 
 class BatchLane:
@@ -116,7 +117,8 @@ class BatchLane:
             if self._backlog.awaited or self._gate.in_flight:  # they will cost less than is held for them
                 await asyncio.sleep(0.2)
             else:
-                lane.queue.stop(budget_reached(budget, worst_of(next(by_target(parcels))), "target"))
+                advice = _LOWER_LIMIT if parcels[0].request.limit_is_ours else ""
+                lane.queue.stop(budget_reached(budget, worst_of(next(by_target(parcels))), "target"), advice)
         return [] if lane.queue.stop_cause else parcels
 
     async def _round(self, parcels: list[Parcel]) -> None:
@@ -206,6 +208,8 @@ class BatchLane:
         if state.overfull:
             self._most_queued = min(self._most_queued, math.ceil(receipt.count / 2))
             state.failure = Failure("busy", "the account's batch queue is full")
+        if state.is_short and not state.failure:
+            state.failure = Failure("passing", "the batch's results lack its row", billed=True)
         done = []
         for name, call in calls.items():
             try:

@@ -15,8 +15,9 @@ from .receipts import Receipt
 _Result = TypeVar("_Result")
 
 _TRIES = 10
+_DOWNLOADS = 4  # of results that lack rows
 _LONGEST_POLL = 60.0  # seconds between two
-_LISTED_WITHIN = 5.0  # seconds from a request to create a batch, and one more for each MB
+_LISTED_WITHIN = 30.0  # seconds from a request to create a batch, and one more for each MB
 _KEPT_DAYS = 29  # after which a provider may have deleted a batch
 
 
@@ -41,11 +42,13 @@ class Courier:
         started = time.monotonic()
         self._backlog.awaited[receipt] = 0
         strangers: set[str] = set()
+        downloads = 0
         try:
             while True:
                 pause = min(_LONGEST_POLL, 0.05 + (time.monotonic() - started) / 5)
                 state = await _patiently(lambda: self._look(receipt, strangers), pause)
-                if state.ended:
+                downloads += state.ended
+                if state.ended and (not state.is_short or downloads == _DOWNLOADS):
                     return state
                 self._backlog.awaited[receipt] = state.done
                 await asyncio.sleep(pause)
