@@ -193,7 +193,7 @@ def test_a_fix_is_checked_on_the_targets_that_were_weak_without_it(tmp_path, rew
     study = jb.Study(
         "fix",
         [jb.Judge("a", function=lenient)],
-        [f"Answer {n}" for n in range(500)],
+        [f"Answer {n}" for n in range(300)],
         rubric=jb.Rubric({"right": "Is it right?"}, scale="pass/fail"),
         experiments=[jb.FixCheck(jb.Labeled(1), rewrite=lambda text: text.replace(*rewrite))],
         expect=[effect("bias_after").within(0.1)],

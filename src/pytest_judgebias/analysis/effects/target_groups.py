@@ -17,6 +17,7 @@ from .paired import Paired, paired
 WEAKER, STRONGER = "the weaker targets", "the stronger targets"
 WEAKEST, STRONGEST = ENDS = "the weakest targets", "the strongest targets"
 _END_SHARE = 0.2
+_FEWEST_FOR_ENDS = 150  # targets; a fifth of fewer is mostly noise, which holds back fair judges
 
 Groups = dict[str, list[Linear]]  # by name: the effect under each way of forming the group
 
@@ -51,7 +52,8 @@ def _by_quality(scores: Paired) -> dict[str, Sequence[Mask]]:
     qualities = _qualities(scores, witness)
     weaker = [_lowest(quality, 0.5) for quality in qualities]
     members: dict[str, Sequence[Mask]] = {WEAKER: weaker, STRONGER: [~each for each in weaker]}
-    if witness is None:  # ranked by the sides alone, the targets that moved would crowd the ends
+    # Ranked by the sides alone, the targets that moved would crowd the ends.
+    if witness is None or len(witness) < _FEWEST_FOR_ENDS:
         return members
     ends = {WEAKEST: [_lowest(quality, _END_SHARE) for quality in qualities]}
     if scores.baseline is None:  # against no label, mere jitter can only lower the top score
