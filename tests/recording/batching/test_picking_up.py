@@ -35,9 +35,11 @@ def killed(server, study, folder, hook, when, how=signal.SIGKILL):
     """Whether the run came as far as the request at which it was to be killed."""
     import pytest_judgebias.recording.recorder  # noqa: F401  (or each run would import it anew)
 
-    run = multiprocessing.get_context("fork").Process(
-        target=record, args=(study, folder), kwargs={"batch": True}
-    )
+    def in_a_terminal():
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
+        record(study, folder, batch=True)
+
+    run = multiprocessing.get_context("fork").Process(target=in_a_terminal)
 
     def kill(method, path):
         if when(method, path):
