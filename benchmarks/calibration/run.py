@@ -25,7 +25,7 @@ HERE = Path(__file__).resolve().parent
 MEASURED, UNFINISHED = HERE / "measured.json", HERE / "unfinished.json"
 MOST_PANELS = 4000
 SECONDS_A_ROW = 5  # a row gets more than the fewest panels only while it stays under this
-SECONDS_A_MISS = 60
+SECONDS_A_MISS = 300
 TRIAL_PANELS = 10  # to time a row
 
 
