@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -159,10 +160,8 @@ def critical(df: float, alpha: float) -> float:
 
 def turning_point(holds: Callable[[float], bool], low: float, high: float, precision: float) -> float:
     """Where `holds` becomes true between two positive numbers, to a relative precision; or else an end."""
-    from scipy.optimize import bisect
-
     if holds(low) or not holds(high):
         return low if holds(low) else high
-    return math.exp(
-        bisect(lambda log: holds(math.exp(log)) - 0.5, math.log(low), math.log(high), xtol=precision)
-    )
+    steps = range(math.ceil(math.log(high / low) / precision))
+    first = bisect_left(steps, True, key=lambda step: holds(low * math.exp(step * precision)))
+    return min(high, low * math.exp(first * precision))
