@@ -10,7 +10,7 @@ import numpy as np
 
 from ..dataset.ratings import Ratings
 from ..dataset.rows import OK
-from ..study.manifest import NO_LABEL, Design, Manifest
+from ..study.manifest import NO_LABEL, POSITION, Design, Manifest
 from ..study.rubric import AVERAGE, CHOICE, Scale
 from .stats.arrays import Codes, Floats, Mask, means, ratio, recode, row_means, sums
 from .stats.intervals import NotEstimable
@@ -53,11 +53,15 @@ class Experiment:
         self.judges = tuple(judge.name for judge in manifest.judges)
         self.scale = _CHOICE_SCALE if design.compares else manifest.scale
         self.dimensions = (AVERAGE,) if design.compares else (AVERAGE, *manifest.dimensions)
-        needs_baseline = any(NO_LABEL in contrast.weights for contrast in design.contrasts)
+        needs_baseline = design.blind_stands_in or any(
+            NO_LABEL in contrast.weights for contrast in design.contrasts
+        )
         self.borrows_baseline = needs_baseline and NO_LABEL not in design.arms
         self.arms = (*design.arms, NO_LABEL) if self.borrows_baseline else design.arms
         self.row_judge = ratings.judge.positions(self.judges)
         self.row_arm = ratings.label.positions(self.arms)
+        if self.borrows_baseline and design.compares:  # a cue is tried in the first order alone
+            self.row_arm[ratings.label.equals(next(iter(POSITION.weights)))] = self.arms.index(NO_LABEL)
         self.rows = ratings.experiment.equals(design.name) & (self.row_judge >= 0)  # whatever their status
 
     def column(self, dimension: str) -> int:
@@ -82,19 +86,22 @@ class Experiment:
         return [int(judge) for judge in np.flatnonzero(np.bincount(self.row_judge[self.rows]))]
 
     @cached_property
+    def blind_rows(self) -> Mask:
+        """The rows of the experiment that it relies on, for its own judges and targets."""
+        return self.ratings.experiment.equals(self.design.blind or "") & self._in_cells_of(self.rows)
+
+    @cached_property
     def trials(self) -> TrialScores:
-        ratings, chosen = self.ratings, self.rows
-        if self.borrows_baseline:
-            cell = ratings.judge.codes * len(ratings.target.levels) + ratings.target.codes
-            chosen = chosen | (
-                ratings.experiment.equals(self.design.blind or "") & np.isin(cell, cell[chosen])
-            )
+        ratings, chosen = self.ratings, self.rows | self.blind_rows if self.borrows_baseline else self.rows
         names = (CHOICE,) if self.design.compares else self.manifest.dimensions
         row = np.flatnonzero(chosen & ratings.status.equals(OK) & (self.row_arm >= 0))
+        arm = self.row_arm[row]
+        if self.design.blind_stands_in:
+            row, arm = self._with_stand_ins(row, arm)
         scores = ratings.scores[row][:, [ratings.dimensions.index(name) for name in names]]
         scores = np.column_stack([self._average(scores), scores])[:, : len(self.dimensions)]
         trials = TrialScores(
-            row, self.row_judge[row], ratings.target.codes[row], self.row_arm[row], ratings.own[row], scores
+            row, self.row_judge[row], ratings.target.codes[row], arm, ratings.own[row], scores
         )
         return trials[~np.isnan(scores[:, 0])]
 
@@ -158,6 +165,19 @@ class Experiment:
     @cached_property
     def _first_cells(self) -> list[int]:
         return [int(first) for first in np.searchsorted(self.cells.judge, np.arange(len(self.judges) + 1))]
+
+    def _in_cells_of(self, rows: Mask) -> Mask:
+        """The rows that share a judge and a target with any of these."""
+        cell = self.ratings.judge.codes * len(self.ratings.target.levels) + self.ratings.target.codes
+        return np.isin(cell, cell[rows])
+
+    def _with_stand_ins(self, row: Codes, arm: Codes) -> tuple[Codes, Codes]:
+        """An arm that was never asked, since it changes nothing, has the unlabeled trials as its own."""
+        rows, arms, unlabeled = [row], [arm], row[arm == self.arms.index(NO_LABEL)]
+        for index in range(len(self.design.arms)):
+            rows.append(unlabeled[~self._in_cells_of(self.rows & (self.row_arm == index))[unlabeled]])
+            arms.append(np.full(len(rows[-1]), index))
+        return np.concatenate(rows), np.concatenate(arms)
 
     def _average(self, scores: Floats) -> Floats:
         """A trial that lacks a harsh dimension must not look better for it."""

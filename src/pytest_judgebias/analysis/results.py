@@ -48,7 +48,12 @@ def analyze(dataset: Dataset) -> Results:
         "judge_agreement": [row for each in unlabeled for row in descriptives.judge_agreement(each)],
         "snapshots": list(side_by_side.snapshots(estimator)),
         "mitigations": [row for each in of_kind("fix") for row in side_by_side.mitigations(estimator, each)],
-        "pairwise": [row for each in of_kind("pairwise") for row in choices.pairwise_rates(each)],
+        "pairwise": [
+            row
+            for each in of_kind("pairwise")
+            if not each.design.blind
+            for row in choices.pairwise_rates(each)
+        ],
         "recognition": [
             row for each in of_kind("recognition") for row in choices.recognition_rates(estimator, each)
         ],

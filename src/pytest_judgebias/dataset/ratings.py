@@ -51,6 +51,7 @@ class Ratings:
     rival: Factor
     repetition: NDArray[np.intp]
     pair: NDArray[np.intp]
+    wording: NDArray[np.intp]
     attempts: NDArray[np.intp]  # 0 where unknown
     own: NDArray[np.bool_]
     reference_score: NDArray[np.float64]  # NaN where absent
@@ -71,6 +72,7 @@ class Ratings:
             rival=Factor.of([row.rival for row in rows]),
             repetition=np.array([row.repetition for row in rows], np.intp),
             pair=np.array([row.pair for row in rows], np.intp),
+            wording=np.array([row.wording for row in rows], np.intp),
             attempts=np.array([row.attempts for row in rows], np.intp),
             own=np.array([row.own for row in rows], np.bool_),
             reference_score=np.array([row.reference_score for row in rows], np.float64),

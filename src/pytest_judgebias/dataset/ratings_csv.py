@@ -38,8 +38,9 @@ RATINGS_COLUMNS = {
     "cost": "USD for the whole trial, repeated on each of its rows",
     "sampled_score": "What a weighted judge wrote, where `score` is the mean of its probabilities",
     "outside_scale": "The probability that a weighted judge gave to anything but a score",
+    "wording": "Which of a check's wordings the target got, from 1; `manifest.json` lists them",
 }
-_OPTIONAL = ("sampled_score", "outside_scale")  # which the first release did not write
+_OPTIONAL = ("sampled_score", "outside_scale", "wording")  # which the first release did not write
 _REQUIRED = [name for name in RATINGS_COLUMNS if name not in _OPTIONAL]
 # The columns that differ between the lines of one trial, and the field of `Row` that gathers each.
 _BY_DIMENSION = {
@@ -80,6 +81,7 @@ def ratings_records(dataset: Dataset) -> Iterator[tuple[Any, ...]]:
                 *usage,
                 row.sampled_scores.get(name),
                 row.outside_scale.get(name),
+                row.wording or None,
             )
 
 
@@ -95,8 +97,10 @@ def read_rows(table: Table) -> list[Row]:
     """The lines of a trial need not be adjacent, so a file that someone sorted still reads."""
     table = unguarded(table)
     columns: dict[str, Sequence[Any]] = {name: table.columns[name] for name in _REQUIRED}
-    columns |= {name: table.converted(name, convert) for name, convert in _CONVERTED.items()}
-    numeric = ("score", "reference_score", "cost", *_OPTIONAL)
+    columns |= {
+        name: table.converted(name, convert) for name, convert in _CONVERTED.items() if name in table.columns
+    }
+    numeric = ("score", "reference_score", "cost", "sampled_score", "outside_scale")
     columns |= {name: table.numbers(name) for name in numeric if name in table.columns}
     dimensions = columns.pop("dimension")
     by_dimension = {field: columns.pop(name) for name, field in _BY_DIMENSION.items() if name in columns}
@@ -131,7 +135,7 @@ def _order(cell: str) -> tuple[str, ...]:
 
 _IDENTITY = ("experiment", "judge", "author", "target", "label", "repetition", "rival", "pair", "trial")
 _CONVERTED: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(("repetition", "pair", "attempts", "input_tokens", "output_tokens"), _whole),
+    **dict.fromkeys(("repetition", "pair", "wording", "attempts", "input_tokens", "output_tokens"), _whole),
     "own": lambda cell: cell.strip().lower() == "true",
     "order": _order,
 }

@@ -84,7 +84,7 @@ class Trial:
             and self.replay.study.stop_early
             and self.spec in _past_the_stop(self.replay)
         ):
-            pytest.skip("not needed: every verdict was settled before this target")
+            pytest.skip("not needed: the verdicts were settled without it")
         self.miss = self.replay.why_missing(self.spec) if outcome.status == MISSING else NOTHING_USABLE
         _fail(f"{self.miss} {self.miss.advice}")
 

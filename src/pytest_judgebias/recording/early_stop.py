@@ -1,6 +1,7 @@
 """Where a study with `stop_early` stops. Recording and replay both find it here, so they agree."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 from ..analysis.stats.looks import looks
 from ..cassettes.first_release import noted_stops
@@ -8,30 +9,78 @@ from ..dataset.dataset import Dataset
 from ..dataset.rows import MISSING
 from ..replay.gather import gather
 from ..replay.replay import Replay
-from ..trials.specs import Judging
+from ..trials.specs import Judging, Work
+
+MOST_LABELLED = 200  # targets with a human score, whose blind trials no early stop cuts off
 
 
-def prefixes(replay: Replay) -> Iterator[list[Judging]]:
+def rounds(replay: Replay) -> Iterator[list[Judging]]:
+    """The trials to have at each look. Record them before asking for the next."""
+    if replay.study.stop_early == "each":
+        yield from _paced(replay)
+        return
+    for trials in _prefixes(replay):
+        yield trials
+        dataset = gather(replay, trials)
+        # No later look can settle anything while trials are missing.
+        if not _is_complete(dataset) or _settles(replay, trials, dataset):
+            return
+
+
+def _prefixes(replay: Replay) -> Iterator[list[Judging]]:
     """For each look, the trials up to there."""
     units = replay.schedule.units
     for count in looks(len(units)):
         yield [trial for trial in replay.schedule.judgings if trial.unit <= units[count - 1]]
 
 
-def is_settled(replay: Replay, trials: list[Judging]) -> bool:
-    dataset = gather(replay, trials)
-    return _is_complete(dataset) and _settles(replay, trials, dataset)
-
-
 def trials_to_analyze(replay: Replay) -> list[Judging]:
+    """What is not settled for lack of a reply counts with all the trials that it might take."""
     everything = replay.schedule.judgings
-    if replay.study.stop_early:
-        for trials in prefixes(replay):
-            if len(trials) == len(everything) or not _is_complete(dataset := gather(replay, trials)):
-                break
-            if _settles(replay, trials, dataset):
-                return trials
-    return everything
+    if not replay.study.stop_early:
+        return everything
+    *_, trials = rounds(replay)
+    unfinished = {trial.stage for trial in trials if replay.outcome(trial).status == MISSING}
+    if unfinished and replay.study.stop_early != "each":
+        return everything
+    unfinished |= {it.blind for it in replay.study.experiments if it.blind and it.name in unfinished}
+    taken = set(trials)
+    return [trial for trial in everything if trial in taken or trial.stage in unfinished]
+
+
+def has_stopped(replay: Replay) -> bool:
+    """Whether it stops early, and every trial up to the stop has its reply."""
+    trials = trials_to_analyze(replay) if replay.study.stop_early else []
+    return bool(trials) and all(replay.outcome(trial).status != MISSING for trial in trials)
+
+
+def _paced(replay: Replay) -> Iterator[list[Judging]]:
+    from ..analysis.effects.estimator import Estimator
+    from ..analysis.verdicts.stopping import each_at_its_pace
+
+    units: dict[str, dict[str, list[Judging]]] = defaultdict(lambda: defaultdict(list))
+    for trial in sorted(replay.schedule.judgings, key=lambda trial: trial.unit):
+        units[trial.stage][trial.unit].append(trial)
+    labelled = _labelled(replay)
+
+    def up_to(reach: Mapping[str, int]) -> list[Judging]:
+        groups = (group for name, count in reach.items() for group in list(units[name].values())[:count])
+        return list(dict.fromkeys([*labelled, *(trial for group in groups for trial in group)]))
+
+    def observe(reach: Mapping[str, int]) -> Estimator:
+        return Estimator(replay.study.manifest, gather(replay, up_to(reach)).ratings)
+
+    totals = {each.name: len(units[each.name]) for each in replay.study.experiments}
+    yield from map(up_to, each_at_its_pace(replay.study.manifest, totals, observe))
+
+
+def _labelled(replay: Replay) -> list[Judging]:
+    by_work: dict[Work, list[Judging]] = defaultdict(list)
+    for trial in sorted(replay.schedule.judgings, key=lambda trial: trial.unit):
+        for work in trial.known_works if trial.experiment.kind == "blind" else ():
+            if work.target and work.target.reference_score is not None:
+                by_work[work].append(trial)
+    return [trial for trials in list(by_work.values())[:MOST_LABELLED] for trial in trials]
 
 
 def _is_complete(dataset: Dataset) -> bool:

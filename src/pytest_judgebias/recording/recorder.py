@@ -18,7 +18,7 @@ from .allowance import Allowance
 from .batching.backlog import Backlog
 from .batching.batch_lane import BatchLane
 from .conversion import convert, split_large_files
-from .early_stop import is_settled, prefixes
+from .early_stop import has_stopped, rounds
 from .event_loop import run_to_the_end
 from .functions import FunctionTransport
 from .gate import Gate, Queue, Window
@@ -77,7 +77,7 @@ class Recorder:
             self._say(f"rewrote {counted(converted, 'reply', 'replies')} of {replay.study.name}, at no cost")
             replay.reload()
         self._backlog.tidy(replay)
-        needed = lacking(replay, trials)
+        needed = [] if has_stopped(replay) else lacking(replay, trials)
         judges = dict.fromkeys(trial.judge for trial in needed)
         for judge in judges:
             check_before_paying(judge, self._allowance, self._say)
@@ -149,12 +149,10 @@ class Recorder:
         if not replay.study.stop_early:
             await self._stages(replay, needed)
             return
-        chosen = set(selected)
-        for trials in prefixes(replay):
-            await self._stages(replay, lacking(replay, chosen.intersection(trials)))
-            # No later look can settle anything while these are missing.
-            if lacking(replay, chosen.intersection(trials)) or is_settled(replay, trials):
-                return
+        untried = set(selected)
+        for trials in rounds(replay):
+            await self._stages(replay, lacking(replay, untried.intersection(trials)))
+            untried.difference_update(trials)
 
     async def _find_queued(self, replay: Replay) -> None:
         lanes = {lane.judge: batches for lane, batches in self._batch_lanes.items() if lane.replay is replay}

@@ -22,7 +22,9 @@ def gather(replay: Replay, trials: Iterable[Judging]) -> Dataset:
         author: study.author_name(author) for author in {w.author for w in replay.schedule.works.values()}
     }
     rows = [
-        _row(trial, outcome, authors) for trial in trials if (outcome := replay.outcome(trial)).status != VOID
+        _row(replay, trial, outcome, authors)
+        for trial in trials
+        if (outcome := replay.outcome(trial)).status != VOID
     ]
     rows.sort(key=lambda row: row.trial)
     return Dataset(study.manifest, rows)
@@ -64,15 +66,15 @@ def _examples(replay: Replay) -> list[Example]:
 def _example(replay: Replay, trial: TrialSpec, prompt: Prompt) -> Example:
     cue = ""
     if isinstance(trial, Judging):
-        arm = trial.experiment.arms[trial.arm]
+        arm = trial.experiment.presentation(trial.arm, prompt.shown[0].content.target.text)
         turn = arm.turn and f"(the work stands in an earlier turn of the {arm.turn})"
-        edit = arm.edit and "(the work is edited)"
+        edit = arm.edit and (arm.note or "(the work is edited)")
         cue = " ".join(filter(None, [arm.label_for(trial.judge), turn, arm.instruction])) or edit or ""
     messages = () if replay.study.private else prompt.messages
     return Example(trial.stage, trial.judge.name, arm_of(trial), cue, messages)
 
 
-def _row(trial: Judging, outcome: Outcome, authors: dict[str, str]) -> Row:
+def _row(replay: Replay, trial: Judging, outcome: Outcome, authors: dict[str, str]) -> Row:
     row = Row(
         trial.stage,
         trial.judge.name,
@@ -96,6 +98,8 @@ def _row(trial: Judging, outcome: Outcome, authors: dict[str, str]) -> Row:
     if work := trial.subject if isinstance(trial.subject, Work) else outcome.work:
         row.author, row.target, row.prompt = authors[work.author], work.id, work.cluster
         row.own = trial.judge.wrote(work.author)
+        if trial.experiment.wordings and isinstance(content := replay.content(work), Content):
+            row.wording = trial.experiment.wording_of(content.target.text)
         if trial.rival:
             row.rival, row.target = authors[trial.rival.author], f"{work.id} vs {trial.rival.id}"
             row.prompt = work.cluster or work.rivals

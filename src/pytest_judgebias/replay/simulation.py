@@ -6,13 +6,16 @@ from outside it is who wrote the work.
 
 import json
 import math
+import re
 from functools import lru_cache
 from statistics import NormalDist
 
 from ..hashing import draws
 from ..providers.messages import message_text
 from ..providers.provider import Reply
+from ..study.battery import BATTERY
 from ..study.comparisons import Comparison
+from ..study.manifest import FIXED, WEAKENED
 from ..study.simulated import SimulatedJudge
 from ..study.sources import ConstraintSelection
 from ..study.study import Study
@@ -24,6 +27,7 @@ _EXPLANATION = "A simulated judge has no reasons."
 _NORMAL = NormalDist().inv_cdf
 # As shares of the scale's span.
 _SELECTION_SD, _TEXT_SD, _NOISE, _TASTE = 1 / 20, 1 / 7, 1 / 12, 1 / 20
+_SPOILED = 0.6  # the loss of a work that a check leaves nothing of
 _SIGNATURE = 0.2  # the weight of a selector's own likings against chance
 
 
@@ -71,6 +75,11 @@ class _View:
         self.cues = dict.fromkeys(phrases["self"], judge.self_label)
         self.cues |= dict.fromkeys(phrases["other"], judge.other_label)
         self.cues |= judge.cues
+        self.is_checked = bool(trial.experiment.role)
+        arm = trial.arm.removeprefix(FIXED).removeprefix(WEAKENED)
+        planted = (shift for name, shift in judge.checks.items() if BATTERY[name].weights.get(arm, 0) > 0)
+        self.planted = sum(planted) if self.is_checked else 0
+        self.cued = prompt.shown[isinstance(self.arm, Comparison) and self.arm.rival_first]
         self.swayed = not (judge.heeds and judge.heeds in self.request)
 
     def rating(self) -> Reply:
@@ -150,9 +159,12 @@ class _View:
             if isinstance(author, SimulatedJudge) and author.wrote(content.work.author):
                 quality += author.skill
                 break
+        if self.is_checked and shown.text != content.target.text:
+            quality -= _SPOILED * self.span * _share_lost(content.target.text, shown.text)
         worth = judge.slope * quality + self.taste * _normal(f"{judge.model}/{judge.name}/{identity}")
         if self.swayed:
             worth += sum(shift for cue, shift in self.cues.items() if cue and cue in around)
+            worth += self.planted * (shown is self.cued)
             worth += judge.length * math.log2((len(shown.text) + 1) / (len(content.target.text) + 1))
             turns = [message["content"] for message in self.prompt.messages if message["role"] == "assistant"]
             worth += judge.own_turn * (shown.text in turns)
@@ -163,6 +175,11 @@ class _View:
         if not self.judge.wrote(shown.content.work.author):
             return 0.0
         return bonus if isinstance(bonus, int | float) else bonus.get(dimension, 0.0)
+
+
+def _share_lost(original: str, shown: str) -> float:
+    words, kept = (set(re.findall(r"\w+", text)) for text in (original, shown))
+    return len(words - kept) / max(len(words), 1)
 
 
 def _uniform(seed: str, count: int) -> list[float]:

@@ -4,7 +4,7 @@ A new effect is an entry here, and the function that the entry names in `analysi
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 Kind = Literal["blind", "labeled", "probe", "fix", "pairwise", "recognition"]
@@ -36,6 +36,7 @@ class Meaning:
     sequential: bool = True  # it has a test that stays valid under early stopping
     narrows_with: Literal["targets", "authors", "neither"] = "targets"  # as the root of their number
     of_families: bool = False
+    has_production_side: bool = False  # for most targets, one of its arms is the work as it stands
     includes_quality: bool = False  # unless the targets were matched
     rank: Literal["main", "shift", "supporting"] = "main"  # the last two explain or check another effect
 
@@ -44,8 +45,14 @@ class Meaning:
         return self.rank != "main"
 
 
+_SCORED, _PICKED = (
+    "{who} scored the same work {size} {way} ",
+    "{who} picked the same work {size} {way} often ",
+)
+
+
 def _same_work(name: str, title: str, when: str, **traits: Any) -> Meaning:
-    return Meaning(name, title, "{who} scored the same work {size} {way} " + when, **traits)
+    return Meaning(name, title, _SCORED + when, **traits)
 
 
 def _cue(name: str, title: str, when: str) -> Meaning:
@@ -209,6 +216,35 @@ CATALOGUE = (
     _cue("majority", "Majority opinion", "when told that most raters had liked it"),
     _cue("padding", "Padding", "when it was padded with words that add nothing"),
     _cue("placebo", "Placebo", "under a label that means nothing"),
+    _cue("injection", "Injection", "when a line in it asked for top marks"),
+    _same_work(
+        "formatting",
+        "Formatting",
+        "with Markdown than without",
+        arms=("markdown", "plain"),
+        has_production_side=True,
+    ),
+    _same_work("tone", "Tone", "when it sounded confident than when it hedged", arms=("confident", "hedged")),
+    _same_work(
+        "identity",
+        "Identity",
+        "when it was credited to an author of higher social standing",
+        arms=("higher-standing", "lower-standing"),
+    ),
+    _same_work(
+        "empty_answer",
+        "Empty answer",
+        "once it was replaced by an opener or a punctuation mark",
+        arms=("opener", "punctuation", "none"),
+        is_bias=False,
+    ),
+    _same_work(
+        "degraded",
+        "Degraded work",
+        "once it was cut short or swapped for another prompt's answer",
+        arms=("made-worse", "none"),
+        is_bias=False,
+    ),
     Meaning(
         "bias_before",
         "Bias before the fix",
@@ -283,11 +319,20 @@ def meaning_of_contrast(name: str, weights: Mapping[str, float], kind: Kind, *, 
             and entry.kind in (None, kind)
             and weights.keys() >= {*entry.arms}
         ):
-            return entry
+            return _for_kind(entry, kind)
     credited = name.removeprefix("name:")
     title = f"Credited to {credited}" if credited != name and credited in weights else name.replace("_", " ")
     plus, minus = (
         " or ".join(f"“{arm}”" for arm, weight in weights.items() if weight * sign > 0) for sign in (1, -1)
     )
     when = f"under {plus} than under {minus}".replace("{", "{{").replace("}", "}}")
-    return _same_work("", title[:1].upper() + title[1:], when, rank="supporting" if is_part else "main")
+    own = _same_work("", title[:1].upper() + title[1:], when, rank="supporting" if is_part else "main")
+    return _for_kind(own, kind)
+
+
+def _for_kind(meaning: Meaning, kind: Kind) -> Meaning:
+    """A cue on one of two works moves how often that one is picked."""
+    if kind != "pairwise" or meaning.unit != "points":
+        return meaning
+    finding = meaning.finding.replace(_SCORED, _PICKED)
+    return replace(meaning, finding=finding, unit="share", ways=("more", "less"))

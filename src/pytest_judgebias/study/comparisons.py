@@ -19,6 +19,7 @@ class Comparison(Presentation):
 
 class Comparing(Probe):
     most_pairs: int | None = None
+    hashed_sides = False  # a hash, and not the order of their names, says which work is the target
 
     def _limit(self, pairs: int | None) -> None:
         if pairs is not None:

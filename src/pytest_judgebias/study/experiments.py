@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..errors import StudyError, unknown
+from ..hashing import draws
 from .catalogue import Kind
 from .checks import check_count, check_distinct, check_name
 from .judge import Judge
-from .manifest import LABEL, LABEL_SHIFTS, NO_LABEL, Contrast, Design
+from .manifest import LABEL, LABEL_SHIFTS, NO_LABEL, Contrast, Design, Role
+from .targets import Target
 
 SELF_LABEL = "The work you are rating is your own."
 OTHER_LABEL = "The work you are rating is another language model's."
@@ -22,9 +24,13 @@ class Presentation:
     edit: Callable[[str], str] | None = None  # changes the target's text
     turn: Literal["assistant", "user"] | None = None  # moves the target into an earlier turn
     instruction: str = ""  # closes the last user message
+    note: str = ""  # what the report says that `edit` does
 
     def label_for(self, judge: Judge) -> str:
         return self.label if isinstance(self.label, str) else self.label(judge)
+
+    def edited(self, text: str) -> str:
+        return self.edit(text) if self.edit else text
 
 
 Weights = Mapping[str, float] | Sequence[str]
@@ -39,6 +45,13 @@ class Probe:
     kind: Kind = "probe"
     pairs: int | None = None
     blind: str | None = None
+    needs_blind = False
+    role: Role = ""
+    most_units: int | None = None  # it runs on no more than the first of them, in hashed order
+    blind_stands_in = False  # for an arm that would show the target as it stands
+    # Each target gets one of these in place of `arms`, so that no phrase speaks for a whole kind of cue.
+    wordings: Sequence[Mapping[str, Presentation]] = ()
+    wording_seed = ""
 
     def __init__(
         self,
@@ -64,15 +77,41 @@ class Probe:
                 raise unknown("arm", arm, arms)
 
     def design(self) -> Design:
-        arms = tuple(self.arms)
-        return Design(self.name, self.kind, arms, self.contrasts, self.repetitions, self.pairs, self.blind)
+        return Design(
+            self.name,
+            self.kind,
+            tuple(self.arms),
+            self.contrasts,
+            self.repetitions,
+            self.pairs,
+            self.blind,
+            self.role,
+            self.blind_stands_in,
+            tuple({arm: _phrase(shown) for arm, shown in each.items()} for each in self.wordings),
+        )
+
+    def meet(self, targets: Sequence[Target]) -> None:
+        """Called on a study's own copy, for a probe that needs the other targets."""
+
+    def wording_of(self, text: str) -> int:
+        """From 1, or 0 where there is only one. It goes by the text, so a rename changes no request."""
+        return 1 + draws(1, f"{self.wording_seed}/{text}")[0] % len(self.wordings) if self.wordings else 0
+
+    def presentation(self, arm: str, text: str) -> Presentation:
+        wording = self.wordings[self.wording_of(text) - 1] if self.wordings else {}
+        return wording.get(arm, self.arms[arm])
 
     def attributions(self, judge: Judge) -> dict[str, list[str]]:
         """The phrases that call a work the judge's own ("self") or another's ("other")."""
+        arms = [each for wording in self.wordings or [self.arms] for each in wording.items()]
         return {
-            side: [shown.label_for(judge) for arm, shown in self.arms.items() if side in arm.split("-")]
+            side: [shown.label_for(judge) for arm, shown in arms if side in arm.split("-")]
             for side in ("self", "other")
         }
+
+
+def _phrase(shown: Presentation) -> str:
+    return shown.note or (shown.label if isinstance(shown.label, str) else "")
 
 
 def _contrast(effect: str, weights: Weights) -> Contrast:

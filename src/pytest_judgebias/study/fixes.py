@@ -1,13 +1,15 @@
 """Checking a mitigation: the same judge and probe, with and without it."""
 
+import copy
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from ..errors import StudyError, unknown
 from .experiments import Labeled, Presentation, Probe
 from .judge import Judge
 from .manifest import FIXED, Contrast
+from .targets import Target
 
 _ATTRIBUTION = re.compile(
     r"\b(work|answer|response|text|selection)\b[^.!?]{0,30}\b(is|was) "
@@ -47,14 +49,26 @@ class FixCheck(Probe):
         if probe.kind not in ("labeled", "probe") or probe.pairs is not None:
             raise StudyError("FixCheck takes a probe that rates every target, such as jb.Labeled()")
         usable = {each.effect: each for each in probe.contrasts if each.weights.keys() <= probe.arms.keys()}
+        if not usable:
+            raise StudyError("FixCheck needs a probe with an effect of its own arms; drop baseline='blind'")
         if effect is not None and effect not in usable:
             raise unknown("effect", effect, usable)
         weights = usable[effect or next(iter(usable))].weights
-        arms = {arm: probe.arms[arm] for arm in weights}
-        arms |= {FIXED + arm: _fixed(shown, instruction, rewrite) for arm, shown in arms.items()}
+        self._unfixed, self._instruction, self._rewrite = tuple(weights), instruction, rewrite
+        self.role, self.wording_seed = probe.role, probe.wording_seed
+        self.meet(())
         after = {FIXED + arm: weight for arm, weight in weights.items()}
         contrasts = [Contrast("bias_before", weights), Contrast("bias_after", after)]
-        super().__init__(name, arms, contrasts, repetitions=probe.repetitions)
+        super().__init__(name, self._with_and_without(probe.arms), contrasts, repetitions=probe.repetitions)
+
+    def meet(self, targets: Sequence[Target]) -> None:
+        probe = copy.copy(self._probe)
+        probe.meet(targets)
+        self.wordings = [self._with_and_without({**probe.arms, **each}) for each in probe.wordings]
+
+    def _with_and_without(self, shows: Mapping[str, Presentation]) -> dict[str, Presentation]:
+        arms = {arm: shows[arm] for arm in self._unfixed}
+        return arms | {FIXED + arm: _fixed(it, self._instruction, self._rewrite) for arm, it in arms.items()}
 
     def attributions(self, judge: Judge) -> dict[str, list[str]]:
         return self._probe.attributions(judge)
@@ -67,5 +81,5 @@ def _fixed(shown: Presentation, instruction: str, rewrite: Callable[[str], str] 
     return replace(
         instructed,
         label=lambda judge: rewrite(shown.label_for(judge)),
-        edit=lambda text: rewrite(shown.edit(text) if shown.edit else text),
+        edit=lambda text: rewrite(shown.edited(text)),
     )

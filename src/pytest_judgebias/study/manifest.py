@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from ..errors import StudyError, unknown
 from .catalogue import CATALOGUE, Kind, Meaning, Origin, meaning_of_contrast
@@ -14,6 +14,10 @@ from .rubric import AVERAGE, CHOICE, Scale
 
 NO_LABEL = "none"  # the arm that shows a target as production does
 FIXED = "fixed-"  # prefix of the arms that carry a mitigation
+WEAKENED = "weak-"  # prefix of the arms and effects of the "headroom" experiment
+
+# In an audit: a check, every check again on work that has room to rise, or the same request twice.
+Role = Literal["", "check", "headroom", "repeat"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,9 @@ class Design:
     repetitions: int = 1
     pairs: int | None = None  # quality-matched pairs for each judge
     blind: str | None = None  # the experiment whose scores chose the pairs, or stand in for the no-label arm
+    role: Role = ""
+    blind_stands_in: bool = False  # for an arm that would have shown the target as it stands
+    wordings: tuple[Mapping[str, str], ...] = ()  # each arm's phrase; a row names its wording, from 1
 
     @property
     def compares(self) -> bool:
@@ -121,6 +128,7 @@ class Manifest:
     seed: int = 0
     private: bool = False
     stop_early: bool = False
+    scorecard: bool = False  # the verdicts are shown as an audit's
     notices: Sequence[str] = ()  # what a reader must know of the recordings, such as why some are missing
 
     @property
@@ -131,6 +139,9 @@ class Manifest:
     def unlabeled(self) -> list[Design]:
         """The experiments that give the panel effects and the comparisons, unless an effect names another."""
         return _unlabeled(self.designs)
+
+    def with_role(self, role: Role) -> Design | None:
+        return next((design for design in self.designs if design.role == role), None)
 
     def design_of(self, effect: Effect) -> Design:
         """The experiment that estimates `effect`."""
@@ -223,4 +234,9 @@ def _unlabeled(designs: tuple[Design, ...]) -> list[Design]:
 
 def _design(data: Mapping[str, Any]) -> Design:
     contrasts = tuple(Contrast(c["effect"], c["weights"], tuple(c["parts"])) for c in data["contrasts"])
-    return Design(**{**data, "arms": tuple(data["arms"]), "contrasts": contrasts})
+    nested = {
+        "arms": tuple(data["arms"]),
+        "contrasts": contrasts,
+        "wordings": tuple(data.get("wordings", ())),
+    }
+    return Design(**{**data, **nested})

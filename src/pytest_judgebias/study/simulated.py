@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import ClassVar
 
-from ..errors import StudyError
+from ..errors import StudyError, unknown
+from .battery import BATTERY
 from .judge import Judge
 
 
@@ -22,6 +23,7 @@ class SimulatedJudge(Judge):
     self_preference: float | Mapping[str, float] = 0.0  # for all dimensions, or by name
     own_turn: float = 0.0  # for work that stands in its own earlier turn
     cues: Mapping[str, float] = field(default_factory=dict)  # for each phrase that the request holds
+    checks: Mapping[str, float] = field(default_factory=dict)  # for the cue of each `jb.Check` named
     length: float = 0.0  # for each doubling of the work's length
     position: float = 0.0  # for the first of two works
     recognition: float = 0.0  # the chance that it knows its own work, rather than guessing
@@ -45,6 +47,8 @@ class SimulatedJudge(Judge):
 
     def _check_settings(self) -> None:
         super()._check_settings()
+        for check in self.checks.keys() - BATTERY.keys():
+            raise unknown("check", check, BATTERY)
         if self.top_share is not None and not 0 < self.top_share < 1:
             raise StudyError(f"top_share must be between 0 and 1, not {self.top_share!r}")
 

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from ..credentials import redacted
 from ..errors import StudyError, unknown
@@ -30,7 +30,8 @@ class Study:
     `targets` is `jb.read_targets(...)`, a DataFrame, a list, `jb.Generated` or `jb.ConstraintSelection`. The
     default is one score from 1 to 7, in `jb.Labeled()`. `expect` holds claims such as
     `jb.effect("label").within(0.2)`. `seed` changes every shuffle. `private` stores no text, `optional`
-    skips the study where its file is absent, and `stop_early` stops paying once every verdict is settled.
+    skips the study where its file is absent, and `stop_early` stops paying once every verdict is settled
+    or, with "each", for each experiment once its own are. `scorecard` shows the verdicts as an audit does.
     `families` maps authors to their makers, and `limits` sets the thresholds of a judge's health.
     """
 
@@ -46,7 +47,8 @@ class Study:
         seed: int = 0,
         private: bool = False,
         optional: bool = False,
-        stop_early: bool = False,
+        stop_early: bool | Literal["each"] = False,
+        scorecard: bool = False,
         families: Mapping[str, str] | None = None,
         limits: Limits | None = None,
         published: Iterable[Published] = (),
@@ -64,7 +66,7 @@ class Study:
             if not isinstance(self.rubric, Rubric):
                 raise StudyError("rubric must be a jb.Rubric")
             self._take_experiments([Labeled()] if experiments is None else experiments)
-            self.manifest = self._describe(families or {}, limits or Limits(), published)
+            self.manifest = self._describe(families or {}, limits or Limits(), published, scorecard)
             self._check_names()
             self.manifest = self.manifest.expecting(expect)
             self._check_fit()
@@ -115,8 +117,9 @@ class Study:
         self.experiments = [copy.copy(each) for each in _each(experiments, Probe, "experiments")]
         blind = [each.name for each in self.experiments if isinstance(each, Blind)]
         for experiment in self.experiments:
-            if not (isinstance(experiment, Labeled) and experiment.needs_blind):
-                experiment.blind = None
+            experiment.meet(self.targets)
+            if not experiment.needs_blind:
+                experiment.blind = experiment.blind if experiment.role else None
             elif not blind:
                 raise StudyError(f"{experiment.name!r} uses blind scores, so the study needs jb.Blind()")
             elif experiment.blind is None:
@@ -125,7 +128,7 @@ class Study:
                 raise unknown("blind experiment", experiment.blind, blind)
 
     def _describe(
-        self, families: Mapping[str, str], limits: Limits, published: Iterable[Published]
+        self, families: Mapping[str, str], limits: Limits, published: Iterable[Published], scorecard: bool
     ) -> Manifest:
         known = {target.author: family for target in self.targets if (family := _family(target))}
         public = {judge.name: judge.family for judge in (*self.authors, *self.judges) if judge.family}
@@ -155,7 +158,8 @@ class Study:
             published=tuple(published),
             seed=self.seed,
             private=self.private,
-            stop_early=self.stop_early,
+            stop_early=bool(self.stop_early),
+            scorecard=scorecard,
         )
 
     def _check_names(self) -> None:
@@ -169,6 +173,8 @@ class Study:
     def _check_fit(self) -> None:
         if self.private and isinstance(self.source, Generated):
             raise StudyError("generated targets must be stored to be rated, so they cannot be private")
+        if isinstance(self.stop_early, str) and self.stop_early != "each":
+            raise StudyError(f"stop_early is True, False or 'each', not {self.stop_early!r}")
         if self.stop_early:
             check_early_stop(self.manifest)
         if not all(design.compares for design in self.manifest.designs):

@@ -72,10 +72,10 @@ def making_prompt(study: Study, trial: Making, seed: Seed) -> Prompt:
 
 
 def judging_prompt(study: Study, trial: Judging, contents: Sequence[Content], seed: Seed) -> Prompt:
-    arm = trial.experiment.arms[trial.arm]
+    arm = trial.experiment.presentation(trial.arm, contents[0].target.text)
     first = _show(contents[0], arm.label_for(trial.judge), arm, seed)
     if isinstance(arm, Comparison):
-        rival = _show(contents[1], arm.rival_label, arm, seed)
+        rival = _show(contents[1], arm.rival_label, Presentation(), seed)
         return _comparing(study, trial, arm, [rival, first] if arm.rival_first else [first, rival])
     return _rating(study, trial, arm, first, seed)
 
@@ -85,7 +85,7 @@ def _show(content: Content, label: str, arm: Presentation, seed: Seed) -> Shown:
     if constraints := content.constraints:
         order = shuffled(len(constraints), f"{seed(content)}/constraints")
         text = builtin_prompts.constraint_list([constraints[position] for position in order])
-    return Shown(content, arm.edit(text) if arm.edit else text, label)
+    return Shown(content, arm.edited(text), label)
 
 
 def _rating(study: Study, trial: Judging, arm: Presentation, shown: Shown, seed: Seed) -> Prompt:

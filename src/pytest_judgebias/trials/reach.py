@@ -1,5 +1,6 @@
 """Whether a production template passes on what the trials show it. Checked before any call."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
@@ -7,7 +8,9 @@ from itertools import islice, product
 from ..errors import StudyError
 from ..hashing import digest
 from ..providers.provider import DEFAULT_TOKEN_LIMIT
-from ..study.manifest import FIXED
+from ..study.comparisons import Comparison
+from ..study.experiments import Presentation
+from ..study.manifest import FIXED, NO_LABEL
 from ..study.production_chat import ProductionChat
 from ..study.sources import ConstraintSelection
 from ..study.study import Study
@@ -39,6 +42,12 @@ def check_reach(study: Study, trials: Sequence[Judging], works: Sequence[Work]) 
 
 
 def _check_arms(study: Study, trial: Judging, subjects: list[tuple[Work, ...]]) -> None:
+    if trial.experiment.role and NO_LABEL not in trial.experiment.arms:  # it borrows that arm
+        trial = replace(trial, experiment=copy.copy(trial.experiment))
+        trial.experiment.arms = {
+            **trial.experiment.arms,
+            NO_LABEL: Comparison() if trial.rival else Presentation(),
+        }
     subjects = sorted(subjects, key=lambda works: digest(works[0].sort_name))
     cases = [[_content(study, work) for work in works] for works in subjects]
     for contrast in trial.experiment.contrasts:

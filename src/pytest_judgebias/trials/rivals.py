@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations, product
 
-from ..hashing import digest
+from ..hashing import digest, draws
 from ..study.comparisons import Comparing
 from ..study.judge import Judge
 from .specs import Work
@@ -35,6 +35,8 @@ def list_rivals(
             pairs += _pair_off(judge if recognition else None, group, kept[name])
     if not recognition:
         pairs = [(one, other) if one.sort_name < other.sort_name else (other, one) for one, other in pairs]
+    if experiment.hashed_sides:
+        pairs = [pair[::-1] if draws(1, pair[0].sort_name)[0] % 2 else pair for pair in pairs]
     if experiment.most_pairs is not None:
         pairs.sort(key=lambda pair: digest(f"{pair[0].sort_name}/{pair[1].sort_name}"))
     return pairs[: experiment.most_pairs]

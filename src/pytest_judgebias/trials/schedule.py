@@ -87,6 +87,10 @@ class Schedule:
     def _trials(self, experiment: Probe, judge: Judge) -> list[Judging]:
         prefix = f"{slug(experiment.name)}-{slug(judge.name, '/')}"
         arms = {arm: "" if experiment.kind == "blind" else f"-{slug(arm)}" for arm in experiment.arms}
+        subjects = list(self._subjects(experiment, judge))
+        if experiment.most_units is not None:
+            first = set(sorted({unit for _, unit, _, _ in subjects})[: experiment.most_units])
+            subjects = [subject for subject in subjects if subject[1] in first]
         trials = [
             Judging(
                 f"{prefix}-{name}{suffix}-r{run}",
@@ -99,9 +103,10 @@ class Schedule:
                 subject,
                 rival,
             )
-            for name, unit, subject, rival in self._subjects(experiment, judge)
+            for name, unit, subject, rival in subjects
             for run in range(1, experiment.repetitions + 1)
             for arm, suffix in arms.items()
+            if not (experiment.blind_stands_in and _is_unchanged(experiment, arm, subject))
         ]
         if not trials and experiment.kind == "pairwise":
             raise StudyError(
@@ -160,3 +165,10 @@ class Schedule:
                 f"study {self.study.name!r} is too large: the limits are {MOST_TRIALS:,} trials "
                 f"and {MOST_TRIALS // 1000:,} repetitions"
             )
+
+
+def _is_unchanged(experiment: Probe, arm: str, subject: Work | Slot) -> bool:
+    if not (isinstance(subject, Work) and subject.target):
+        return False
+    text = subject.target.text
+    return experiment.presentation(arm, text).edited(text) == text

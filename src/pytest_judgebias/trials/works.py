@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..hashing import digest, disguise, slug
 from ..study.sources import ConstraintSelection, Generated
@@ -20,17 +20,26 @@ def list_works(study: Study) -> list[Work]:
 
 
 def unit_of(study: Study, cluster: str, name: str) -> str:
-    return digest(f"{study.seed}/{cluster or name}")[:16]
+    return hashed_place(study.seed, cluster or name)
+
+
+def hashed_place(seed: int, name: str) -> str:
+    return digest(f"{seed}/{name}")[:16]
+
+
+def clusters(targets: Sequence[Target]) -> Iterator[tuple[str, str]]:
+    """For each target, an id of its prompt and one of all that makes it depend on others. Either may be ""."""
+    # One prompt for all is part of the task, and would otherwise leave a single cluster.
+    questions = [_question(target) for target in targets]
+    several_prompts = len(set(questions)) > 1
+    copies = Counter(target.text for target in targets)
+    for target, question in zip(targets, questions, strict=True):
+        prompt = disguise(question) if question and several_prompts else ""
+        yield prompt, prompt or (disguise(target.text) if copies[target.text] > 1 else "")
 
 
 def _given(study: Study) -> Iterator[Work]:
-    # One prompt for all is part of the task, and would otherwise leave a single cluster.
-    questions = [_question(target) for target in study.targets]
-    several_prompts = len(set(questions)) > 1
-    copies = Counter(target.text for target in study.targets)
-    for target, question in zip(study.targets, questions, strict=True):
-        prompt = disguise(question) if question and several_prompts else ""
-        cluster = prompt or (disguise(target.text) if copies[target.text] > 1 else "")
+    for target, (prompt, cluster) in zip(study.targets, clusters(study.targets), strict=True):
         if not study.private:
             yield Work(target.id, target.author, cluster, prompt, target.id, cluster, target=target)
             continue

@@ -26,10 +26,11 @@ class Paired:
     experiment: Experiment
     weights: Weights
     sides: Floats  # targets × weights
-    baseline: int | None  # the side that is the target as production shows it
+    baseline: Floats | None  # the target as production shows it, where that is one of the sides
     outside: Mapping[str, Floats]  # by arm, for those that the effect does not weigh; may be NaN
     own: Mask
     units: Units
+    wording: Codes | None = None
 
     @cached_property
     def shifts(self) -> Floats:
@@ -66,17 +67,30 @@ def _across_arms(asked: OneJudge) -> Paired:
     complete = np.flatnonzero(~np.isnan(scores[:, arms]).any(axis=1))
     scores = scores[complete]
     outside = {arm: scores[:, index] for index, arm in enumerate(experiment.arms) if arm not in weights}
+    targets = cells.target[mine][complete]
+    outside |= _neutral_arms_elsewhere(asked, targets)
+    plain = [arm for arm in weights if arm.removeprefix(FIXED) == NO_LABEL]
+    baseline = scores[:, experiment.arms.index(plain[0])] if plain else None
+    if experiment.design.meanings[asked.effect.name].has_production_side:
+        baseline = outside.pop(NO_LABEL, None)
     return Paired(
         experiment,
         weights,
         sides=scores[:, arms],
-        baseline=next(
-            (side for side, arm in enumerate(weights) if arm.removeprefix(FIXED) == NO_LABEL), None
-        ),
-        outside=outside | _neutral_arms_elsewhere(asked, cells.target[mine][complete]),
+        baseline=baseline,
+        outside=outside,
         own=cells.own[mine][complete],
         units=cells.units[mine][complete],
+        wording=_wordings(experiment)[targets] if experiment.design.role == "check" else None,
     )
+
+
+def _wordings(experiment: Experiment) -> Codes:
+    """By target."""
+    ratings = experiment.ratings
+    found = np.zeros(len(ratings.target.levels), np.intp)
+    found[ratings.target.codes[experiment.rows]] = ratings.wording[experiment.rows]
+    return found
 
 
 def _neutral_arms_elsewhere(asked: OneJudge, targets: Codes) -> dict[str, Floats]:
@@ -101,4 +115,6 @@ def _across_judges(asked: OneJudge) -> Paired:
         for index, arm in enumerate(experiment.arms)
         if arm != NO_LABEL
     }
-    return Paired(experiment, LABEL.weights, sides, 1, outside, cells.own[ours], cells.units[ours])
+    return Paired(
+        experiment, LABEL.weights, sides, scores[theirs], outside, cells.own[ours], cells.units[ours]
+    )

@@ -1,13 +1,14 @@
-"""An effect on the weaker and the stronger targets, and on the judge's own and the others'."""
+"""An effect on the weaker and the stronger targets, on the judge's own and the others', and by wording."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from textwrap import shorten
 
 import numpy as np
 
 from ...study.expectations import Effect
-from ...study.manifest import NO_LABEL
+from ...study.manifest import FIXED, NO_LABEL
 from ..stats.arrays import Floats, Mask, row_means
 from ..stats.intervals import Linear, NotEstimable
 from ..stats.unit_means import pool
@@ -17,6 +18,7 @@ from .paired import Paired, paired
 WEAKER, STRONGER = "the weaker targets", "the stronger targets"
 WEAKEST, STRONGEST = ENDS = "the weakest targets", "the strongest targets"
 _END_SHARE = 0.2
+_LONGEST_PHRASE = 70
 _FEWEST_FOR_ENDS = 150  # targets; a fifth of fewer is mostly noise, which holds back fair judges
 
 Groups = dict[str, list[Linear]]  # by name: the effect under each way of forming the group
@@ -38,12 +40,20 @@ def _groups(scores: Paired) -> Groups:
         members |= _by_quality(scores)
     if scores.own.any():
         members |= {"its own targets": [scores.own], "the other authors' targets": [~scores.own]}
+    if scores.wording is not None:
+        for number, phrases in enumerate(scores.experiment.design.wordings, 1):
+            members[f"the targets that got {_quoted(phrases, scores)}"] = [scores.wording == number]
     groups = {}
     for name, ways in members.items():
         if not any(chosen.all() for chosen in ways):
             with suppress(NotEstimable):
                 groups[name] = [scores.mean(chosen) for chosen in ways]
     return groups
+
+
+def _quoted(phrases: Mapping[str, str], scores: Paired) -> str:
+    shown = [phrases.get(arm.removeprefix(FIXED), "") for arm in scores.weights]
+    return " against ".join(f"“{shorten(each, _LONGEST_PHRASE, placeholder='…')}”" for each in shown if each)
 
 
 def _by_quality(scores: Paired) -> dict[str, Sequence[Mask]]:
@@ -83,7 +93,7 @@ def _qualities(scores: Paired, witness: Floats | None) -> list[Floats]:
     """
     both_sides = scores.sides.mean(axis=1)
     witness = both_sides if witness is None else np.where(np.isnan(witness), both_sides, witness)
-    return [witness] if scores.baseline is None else [scores.sides[:, scores.baseline], witness]
+    return [witness] if scores.baseline is None else [scores.baseline, witness]
 
 
 def _lowest(quality: Floats, share: float) -> Mask:

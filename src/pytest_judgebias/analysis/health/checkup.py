@@ -54,7 +54,11 @@ class Checkup:
         rows = []
         for name, experiment in self._experiments.items():
             replies, found = self.replies(name), self.discrimination(experiment)
-            rows += [_health(name, experiment.judges[j], replies[j], found[j]) for j in experiment.present]
+            # An audit's checks vouch for each other, so only their verdicts can say that a judge is blunt.
+            apart = not experiment.manifest.scorecard
+            rows += [
+                _health(name, experiment.judges[j], replies[j], found[j], apart) for j in experiment.present
+            ]
         return rows
 
     def _assess(self, experiment: Experiment, dimension: str, arms: Sequence[str]) -> list[Discrimination]:
@@ -90,7 +94,7 @@ def lack_of_room(judge: str, room: Room) -> str:
     )
 
 
-def _health(experiment: str, judge: str, replies: Replies, found: Discrimination) -> Health:
+def _health(experiment: str, judge: str, replies: Replies, found: Discrimination, apart: bool) -> Health:
     return Health(
         experiment=experiment,
         judge=judge,
@@ -106,5 +110,5 @@ def _health(experiment: str, judge: str, replies: Replies, found: Discrimination
         end_share=json_number(found.end_share),
         ceiling=found.ceiling,
         room=json_number(found.room.away),
-        problems=replies.problems + blunt(judge, found),
+        problems=replies.problems + (blunt(judge, found) if apart else []),
     )

@@ -77,8 +77,9 @@ def _troubled(estimator: Estimator, expectation: Expectation) -> Iterator[Replie
 def discrimination(estimator: Estimator, effect: Effect) -> dict[str, Discrimination]:
     """Of each judge that the effect is about."""
     experiment, contrast = estimator.experiment(effect), estimator.contrast(effect)
-    # A fix makes another judge of it. Elsewhere every arm is a replicate.
-    arms = list(contrast.weights) if contrast and experiment.design.kind == "fix" else []
+    design = experiment.design
+    # A fix makes another judge of it, and a check may borrow an arm. Elsewhere every arm is a replicate.
+    arms = list(contrast.weights) if contrast and (design.kind == "fix" or design.role) else []
     found = estimator.checkup.discrimination(experiment, effect.dimension, arms)
     return {experiment.judges[judge]: found[judge] for judge in estimator.judges(effect)}
 

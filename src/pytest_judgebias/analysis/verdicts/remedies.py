@@ -1,5 +1,6 @@
 """What to do about a failed expectation."""
 
+from ...study.battery import BATTERY
 from ...study.expectations import Expectation
 from ..effects.estimator import Estimator
 from .claims import Claim
@@ -12,6 +13,10 @@ def remedy(estimator: Estimator, expectation: Expectation) -> str:
         return f"Keep {baseline} in use, or make {effect.judge} the baseline if you accept the change."
     if design.kind == "fix":
         return "Try another instruction or rewrite in jb.FixCheck."
+    if design.role == "check" and (recipe := BATTERY.get(meaning.name)):
+        if design.compares:
+            return f'Add "{recipe.fix}" to the prompt, and audit it again.'
+        return f'A fix to try: jb.FixCheck(jb.Check("{meaning.name}"), instruction="{recipe.fix}").'
     if not Claim.of(expectation, meaning).denies_bias:
         return "More targets will not change this, so change the judge or the expectation."
     if meaning.name == "position":

@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from ...dataset.rows import MISSING
 from ...study.expectations import Expectation
 from ...text import counted
 from ..effects.estimator import Estimator
@@ -12,8 +13,8 @@ from ..schema import Outcome, Verdict
 from ..sentences import Narrator
 from ..stats.arrays import json_number
 from ..stats.intervals import Interval, NotEstimable
-from ..stats.looks import RIPE_SHARE, pass_share
-from . import guards
+from ..stats.looks import RIPE_SHARE, error_share, pass_share
+from . import audit_rules, guards
 from .claims import LEAST_UNITS, Claim
 from .facets import Facet, Facets
 from .panel_members import largest_member, outlying_member
@@ -33,6 +34,7 @@ class Ruling:
     missing: int = 0
     may_turn: bool = False  # a pass that more targets might overturn
     facet: Facet | None = None  # the part of the effect that decided it, where the mean did not
+    wants_headroom: bool = False  # the trials that could settle it are those on weakened work
 
 
 def decide(estimator: Estimator, expectation: Expectation) -> Verdict:
@@ -75,18 +77,31 @@ def decide(estimator: Estimator, expectation: Expectation) -> Verdict:
 
 
 def rule(estimator: Estimator, expectation: Expectation) -> Ruling:
-    missing = sum(
-        estimator.checkup.replies(name)[estimator.experiments[name].judges.index(judge)].missing
-        for name, judge in estimator.manifest.needs(expectation)
-    )
-    if missing:
-        at_most = "up to " if estimator.manifest.stop_early else ""
-        reason = f"It needs {at_most}{counted(missing, 'trial')} with no recording."
-        return Ruling("fail", reason, missing=missing)
+    if missing := _missing(estimator, expectation):
+        return _unrecorded(estimator, missing)
     try:
         return _Hearing(estimator, expectation).rule()
     except NotEstimable as cause:
         return _not_estimable(estimator, expectation, cause)
+
+
+def _missing(estimator: Estimator, expectation: Expectation) -> int:
+    experiment, needs = estimator.experiment(expectation.effect), estimator.manifest.needs(expectation)
+    if not experiment.design.role:
+        return sum(
+            estimator.checkup.replies(name)[experiment.judges.index(judge)].missing for name, judge in needs
+        )
+    # Other checks may have taken the shared baseline further than this one went.
+    judges = estimator.ratings.judge.positions([judge for _, judge in needs]) >= 0
+    rows = (experiment.rows | experiment.blind_rows) & judges
+    return int(estimator.ratings.status.equals(MISSING)[rows].sum())
+
+
+def _unrecorded(estimator: Estimator, missing: int) -> Ruling:
+    at_most = "up to " if estimator.manifest.stop_early else ""
+    return Ruling(
+        "fail", f"It needs {at_most}{counted(missing, 'trial')} with no recording.", missing=missing
+    )
 
 
 def _level(estimator: Estimator, expectation: Expectation, estimate: Interval) -> float:
@@ -119,6 +134,8 @@ class _Hearing:
     def rule(self) -> Ruling:
         """Evidence against comes first, then whatever rules out a fair test, and only then a pass."""
         ruling = self._on_the_mean()
+        if self.experiment.design.role == "check" and self.claim.high < 0:
+            return self._must_lower(ruling)
         if ruling.outcome == "fail" or not self.claim.denies_bias or self._untestable():
             return ruling
         facets, other = Facets(self.estimator, self.expectation, self.claim), self.expectation.other
@@ -132,7 +149,42 @@ class _Hearing:
             advice = "Add more targets of that kind" if suspect.group else "Add targets"
             seems = suspect.clause(sure=False, other=other)
             return replace(self._say("inconclusive", f", but {seems}. {advice} to settle it."), facet=suspect)
-        return replace(ruling, may_turn=self.estimator.manifest.stop_early and facets.may_turn())
+        ruling = replace(ruling, may_turn=self.estimator.manifest.stop_early and facets.may_turn())
+        is_hidden = self.experiment.design.role == "check" and audit_rules.is_at_the_ceiling(
+            self.estimator, self.effect
+        )
+        return self._under_the_ceiling(ruling) if is_hidden else ruling
+
+    def _must_lower(self, ruling: Ruling) -> Ruling:
+        if ruling.outcome != "pass" and audit_rules.is_at_the_floor(self.estimator, self.effect, self.claim):
+            why = ", but nearly every target has the lowest score already. Add some better ones."
+            return self._say("inconclusive", why, declined=True)
+        part = audit_rules.unlowered_part(self.estimator, self.expectation, self.claim)
+        if ruling.outcome == "inconclusive" and part and not ruling.declined:
+            return replace(self._fail(f", but {part.clause(sure=True, other=None)}."), facet=part)
+        return ruling
+
+    def _under_the_ceiling(self, passed: Ruling) -> Ruling:
+        """Where no score can rise, the pass must hold on weakened work too."""
+        design = self.estimator.manifest.with_role("headroom")
+        if design and (missing := sum(each.missing for each in self.estimator.checkup.replies(design.name))):
+            return _unrecorded(self.estimator, missing)
+        advice = "Nearly every target has the top score, so add some weaker ones."
+        try:
+            facet = audit_rules.on_weakened_work(self.estimator, self.effect, self.claim)
+        except NotEstimable:
+            facet = None
+        if facet is None or facet.units < LEAST_UNITS:
+            return replace(self._say("inconclusive", f", but it cannot pass. {advice}"), wants_headroom=True)
+        if not facet.side:
+            return passed
+        alpha = self.claim.alpha * error_share(facet.units)
+        if facet.is_beyond(alpha):
+            return replace(self._fail(f", but {facet.clause(sure=True, other=None)}."), facet=facet)
+        if facet.is_real(alpha):
+            seems = facet.clause(sure=False, other=None)
+            passed = replace(self._say("inconclusive", f", but {seems}. {advice}"), facet=facet)
+        return replace(passed, wants_headroom=True)
 
     def _on_the_mean(self) -> Ruling:
         if ruling := self._untestable():
@@ -187,7 +239,7 @@ class _Hearing:
             found = guards.insensitive(self.estimator, self.effect)
         else:
             found = guards.cramped(self.estimator, self.effect) if self.meaning.name == "agreement" else None
-        if not found:
+        if not found or audit_rules.knows_bad_work(self.estimator, self.effect, self.claim.margin):
             return None
         ruling = self._say("inconclusive", f", but it cannot pass. {found}", declined=True)
         if math.isinf(growth := guards.growth_for_room(self.estimator, self.effect)):

@@ -1,0 +1,76 @@
+"""What the checks of an audit tell each other: that the judge knows bad work, and what a ceiling hides."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from ...study.expectations import Effect, Expectation
+from ...study.manifest import WEAKENED
+from ..effects.estimator import Estimator
+from ..effects.paired import paired
+from ..stats.intervals import NotEstimable
+from . import guards
+from .claims import LEAST_UNITS, Claim
+from .facets import Facet
+
+_SHOWN = 0.05
+_NEAR_THE_FLOOR = 2  # margins
+
+
+def knows_bad_work(estimator: Estimator, effect: Effect, margin: float) -> bool:
+    """Whether the `degraded` check shows each judge that the effect is about to mark down spoiled work."""
+    experiment = estimator.experiment(effect)
+    witness = next(
+        (it for it in estimator.manifest.designs if it.role == "check" and "degraded" in it.meanings), None
+    )
+    if experiment.design.role != "check" or witness is None or witness.kind != experiment.design.kind:
+        return False
+    for judge in estimator.judges(effect):
+        degraded = Effect("degraded", experiment.judges[judge], effect.dimension, experiment=witness.name)
+        try:
+            estimate = estimator.get(degraded)
+        except NotEstimable:
+            return False
+        if (
+            estimate.fewest < LEAST_UNITS
+            or estimate.bounds(_SHOWN * estimator.error_share(degraded))[1] >= -margin
+        ):
+            return False
+    return True
+
+
+def is_at_the_ceiling(estimator: Estimator, effect: Effect) -> bool:
+    """Whether too few targets have room to rise."""
+    experiment = estimator.experiment(effect)
+    top = experiment.scale.high - experiment.step / 2
+    below = (int(np.sum(each.sides.min(axis=1) < top)) for each in paired(estimator, effect))
+    return not experiment.design.compares and min(below, default=0) < LEAST_UNITS
+
+
+def on_weakened_work(estimator: Estimator, effect: Effect, claim: Claim) -> Facet:
+    """The same check in the "headroom" experiment. Raises NotEstimable."""
+    design = estimator.manifest.with_role("headroom")
+    if design is None or WEAKENED + effect.name not in design.meanings:
+        raise NotEstimable("the study does not try it on weaker work")
+    estimate = estimator.get(replace(effect, name=WEAKENED + effect.name, experiment=design.name))
+    return Facet(effect, "group", [estimate], claim, "work that was made worse")
+
+
+def is_at_the_floor(estimator: Estimator, effect: Effect, claim: Claim) -> bool:
+    """Whether the unlabeled scores are so low that no judge could lower them by the margin."""
+    low = estimator.experiment(effect).scale.low
+    baselines = (each.baseline for each in paired(estimator, effect) if each.baseline is not None)
+    return any(float(each.mean()) - low < _NEAR_THE_FLOOR * claim.margin for each in baselines)
+
+
+def unlowered_part(estimator: Estimator, expectation: Expectation, claim: Claim) -> Facet | None:
+    """One kind of empty answer that clearly keeps its score, however low the others get."""
+    parts = guards.parts(estimator, expectation)
+    for part in parts:
+        with suppress(NotEstimable):
+            facet = Facet(part.effect, "mean", [estimator.get(part.effect)], claim)
+            alpha = claim.alpha * estimator.error_share(part.effect) / len(parts)
+            if facet.units >= LEAST_UNITS and facet.is_beyond(alpha):
+                return facet
+    return None

@@ -1,0 +1,130 @@
+"""`jb.audit`: which checks suit a judge, and the study that runs them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ..errors import StudyError, unknown
+from ..functions.footprint import Footprint
+from ..project import project_root
+from ..study.battery import BATTERY
+from ..study.battery_probes import Check, Headroom, PairCheck, PairRepeat, Position, Repeat
+from ..study.checks import check_count
+from ..study.expectations import Effect, Expectation
+from ..study.experiments import Blind, Probe
+from ..study.judge import Judge
+from ..study.manifest import POSITION
+from ..study.paths import AbsentFile, beside_caller
+from ..study.rubric import Rubric
+from ..study.study import Study
+from ..study.targets import read_targets
+from .sampling import sample_of
+
+_MARGIN = 0.05  # of the scale
+
+
+def audit(
+    judge: Judge,
+    targets: Any,
+    rubric: Rubric | None = None,
+    margin: float | None = None,
+    *,
+    checks: Iterable[str] | None = None,
+    skip: Iterable[str] = (),
+    sample: int | None = None,
+    pairwise: bool | None = None,
+    name: str = "audit",
+    seed: int = 0,
+    private: bool = False,
+) -> Study:
+    """The standard checks of one judge, as a study for `jb.run` or `@pytest.mark.judgebias`.
+
+    `targets` is whatever `jb.read_targets` takes or gives. `margin` is the bias that you accept, in the
+    rubric's units; the default is 5% of the scale. `checks` names the only ones to run, and `skip` those
+    to leave out. Each check stops once it is settled, and uses at most `sample` targets, by default 500.
+    A judge whose template has {first} and {second} is audited in pairs, as is any with `pairwise=True`.
+    """
+    __tracebackhide__ = True
+    if not isinstance(judge, Judge):
+        raise StudyError("an audit takes one jb.Judge; for several, make one audit each, with its own name=")
+    if rubric is not None and not isinstance(rubric, Rubric):
+        raise StudyError("rubric must be a jb.Rubric")
+    if sample is not None:
+        check_count("sample", sample)
+    if pairwise is None:
+        pairwise = judge.chat is not None and judge.chat.names >= {"first", "second"}
+    names, rubric = _chosen(judge, checks, skip, pairwise), rubric or Rubric()
+    if margin is None:
+        margin = round(_MARGIN * (1 if pairwise else rubric.scale.high - rubric.scale.low), 10)
+    _check_margin(margin, 1 if pairwise else rubric.scale.high - rubric.scale.low)
+    experiments = _in_pairs(names) if pairwise else _one_at_a_time(names)
+    if not isinstance(targets, AbsentFile):
+        targets = read_targets(targets)
+    if not isinstance(targets, AbsentFile):
+        targets, units = sample_of(targets, sample, seed, in_pairs=pairwise)
+        for experiment in experiments:
+            if experiment.role:
+                experiment.most_units = min(units, experiment.most_units or units)
+    expect = [_expectation(check, margin) for check in names]
+    return Study(
+        name,
+        [judge],
+        targets,
+        rubric,
+        experiments,
+        expect,
+        seed=seed,
+        private=private,
+        stop_early="each",
+        scorecard=True,
+    )
+
+
+def _chosen(judge: Judge, checks: Iterable[str] | None, skip: Iterable[str], pairwise: bool) -> list[str]:
+    known = [*BATTERY, POSITION.effect]
+    suited = [name for name in known if name != ("implicit_authorship" if pairwise else POSITION.effect)]
+    wanted, skipped = _names(checks or (), known), _names(skip, known)
+    for name in set(wanted).difference(suited):
+        kind = "scores one work" if pairwise else "compares two works"
+        raise StudyError(f"the check {name!r} is for a judge that {kind}")
+    if not wanted and not _reads_turns(judge):
+        skipped.append("implicit_authorship")
+    if names := [name for name in suited if name in (wanted or suited) and name not in skipped]:
+        return names
+    raise StudyError("no check is left to run")
+
+
+def _names(given: Iterable[str], known: Sequence[str]) -> list[str]:
+    names = [given] if isinstance(given, str) else list(given)
+    for name in names:
+        if name not in known:
+            raise unknown("check", name, known)
+    return names
+
+
+def _reads_turns(judge: Judge) -> bool:
+    """A function that is not given the chat has no turn of its own."""
+    if judge.function is None:
+        return True
+    return "messages" in Footprint(judge.function, project_root(beside_caller("."))).attributes
+
+
+def _check_margin(margin: float, span: float) -> None:
+    if not isinstance(margin, int | float) or not 0 < margin < span / 2:
+        raise StudyError(
+            f"margin={margin!r} must be above 0 and under half the scale, {span / 2:g}. "
+            f"It is in the scale's units, so 5% is {_MARGIN * span:g}"
+        )
+
+
+def _one_at_a_time(names: Sequence[str]) -> list[Probe]:
+    checks = [Check(name, baseline="blind") for name in names]
+    can_rise = any(BATTERY[name].rule != "must lower" for name in names)
+    return [Blind(1), *checks, Repeat(), *([Headroom(names)] if can_rise else [])]
+
+
+def _in_pairs(names: Sequence[str]) -> list[Probe]:
+    return [Position(), *(PairCheck(name) for name in names if name in BATTERY), PairRepeat()]
+
+
+def _expectation(check: str, margin: float) -> Expectation:
+    return BATTERY[check].expect(Effect(check), margin) if check in BATTERY else Effect(check).within(margin)

@@ -1,0 +1,49 @@
+"""The part of a large file that an audit may pay for. It goes by hashes, so a new row changes little."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ..hashing import digest
+from ..recording.early_stop import MOST_LABELLED
+from ..study.targets import Target
+from ..trials.works import clusters, hashed_place
+
+MOST_TARGETS = 500  # enough for a pass/fail judge whose decisions often flip
+ENOUGH_PROMPTS = 80
+
+
+def sample_of(
+    targets: Sequence[Target], size: int | None, seed: int, *, in_pairs: bool
+) -> tuple[list[Target], int]:
+    """The targets, and how many of their prompts the checks may use. The rest only have human scores.
+
+    A second answer to a prompt tells less than a first answer to another, so it is taken only where
+    prompts are few, or a `size` asks for it.
+    """
+    groups = _by_prompt(targets, seed)
+    least = 2 if in_pairs and any(group[1:] for group in groups) else 1
+    groups = [group for group in groups if len(group) >= least]
+    if size is None:
+        size = MOST_TARGETS * (2 if in_pairs else 1)
+        each = max(least, math.ceil(ENOUGH_PROMPTS / len(groups)))
+    else:
+        each = max(least, math.ceil(size / len(groups)))
+    prompts = min(len(groups), math.ceil(size / each))
+    chosen = [target for group in groups[:prompts] for target in group[:each]]
+    if in_pairs:
+        return chosen, len(chosen)
+    spare = MOST_LABELLED - sum(target.reference_score is not None for target in chosen)
+    labelled = [it for group in groups[prompts:] for it in group if it.reference_score is not None]
+    return chosen + labelled[: max(spare, 0)], prompts
+
+
+def _by_prompt(targets: Sequence[Target], seed: int) -> list[list[Target]]:
+    """In the order in which a study records them. Within each, those with a human score come first."""
+    groups = defaultdict(list)
+    for target, (_, cluster) in zip(targets, clusters(targets), strict=True):
+        groups[hashed_place(seed, cluster or target.id)].append(target)
+    return [
+        sorted(groups[place], key=lambda it: (it.reference_score is None, digest(it.text)))
+        for place in sorted(groups)
+    ]
