@@ -1,8 +1,9 @@
-"""Writes the measured figures into docs/calibration.md."""
+"""Writes the summary into docs/calibration.md, and every row into measured.md."""
 
 from pathlib import Path
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "calibration.md"
+TABLES = Path(__file__).resolve().with_name("measured.md")
 FULL_PANELS = 1000  # a row with fewer is a draft
 
 _COUNTS = ("m", "median calls", "panels", "t test", "calls", "targets", "with `stop_early`")
@@ -26,11 +27,11 @@ def publish(sections, measured):
         title: [(each, measured[title][each.name]) for each in scenarios if each.name in measured[title]]
         for title, scenarios in sections.items()
     }
-    page = PAGE.read_text("utf-8")
-    for name, lines in (("summary", _summary(rows)), ("tables", _tables(rows))):
+    for path, name, lines in ((PAGE, "summary", _summary(rows)), (TABLES, "tables", _tables(rows))):
+        page = path.read_text("utf-8")
         start, end = f"<!-- {name} -->", f"<!-- end of {name} -->"
         page = "\n".join([page.split(start)[0] + start, *lines, "", end + page.split(end)[1]])
-    PAGE.write_text(page, "utf-8")
+        path.write_text(page, "utf-8")
 
 
 def _tables(rows):

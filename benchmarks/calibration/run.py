@@ -1,7 +1,7 @@
 """Measures the verdicts' error rates on simulated panels.
 
 python benchmarks/calibration/run.py --panels 300 --only pass/fail    # a quick look
-python benchmarks/calibration/run.py --publish --jobs 2               # rewrites docs/calibration.md's figures
+python benchmarks/calibration/run.py --publish --jobs 2               # rewrites the published figures
 
 An interrupted --publish carries on where it stopped. Delete unfinished.json to start again.
 """

@@ -11,6 +11,6 @@ def test_every_scenario_runs_and_is_published():
     run = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
     assert run.stderr == ""
     names = re.findall(r"^\| (.+?)(?: \*\*\(missed\)\*\*)? \|", run.stdout, re.MULTILINE)
-    page = (ROOT / "docs" / "calibration.md").read_text("utf-8")
+    page = (ROOT / "benchmarks" / "calibration" / "measured.md").read_text("utf-8")
     assert len(names) > 100
     assert [name for name in names if f"| {name} " not in page] == []
