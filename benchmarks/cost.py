@@ -3,7 +3,10 @@
 python benchmarks/cost.py
 
 It calls no model. The variances come from the probabilities recorded for studies/test_local_labels.py, and
-docs/weighted.md explains the method.
+docs/cost.md has the results.
+
+The variance of the effect between targets, and that of one sample, are averaged over the three wordings. Both
+are assumed to be the same under the built-in prompt, with or without an explanation.
 """
 
 import math

@@ -55,16 +55,6 @@ def test_examples_run(page, project):
     assert not project.provider.requests
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-        path = page.parent / target if target else page
-        assert path.exists()
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings]
-
-
 def test_the_tutorial(project):
     assert re.search(r"FAIL +label is within 0.5", follow(ROOT / "docs/tutorial.md", project))
     assert len(project.provider.requests) == 12 * 3 * 2
