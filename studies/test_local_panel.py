@@ -1,6 +1,9 @@
 """The paper's instrument, scaled down to three small models that run on a laptop. The replies are real.
 
 To record it again, start `scripts/local-panel` and pass --judgebias-record.
+
+The models are SmolLM2-135M, -360M and -1.7B-Instruct, as q8_0 under Ollama 0.24 at temperature 1. The
+expectations were written after seeing the data, so they guard the replay and test no hypothesis.
 """
 
 import pytest

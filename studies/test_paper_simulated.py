@@ -1,6 +1,9 @@
 """The paper's design at full size, on SIMULATED judges with its published pattern planted.
 
 It shows that the instrument recovers what is there. It is no replication, and says nothing about any model.
+
+The label shifts, two flat judges who are also the weakest authors, and an own-work penalty on originality are
+planted. The other amounts were chosen to resemble the paper.
 """
 
 import pytest

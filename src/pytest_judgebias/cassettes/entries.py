@@ -1,4 +1,9 @@
-"""One recorded call: a VCR interaction on one line, which starts with all that is needed to find it."""
+"""One recorded call: a VCR interaction on one line, which starts with all that is needed to find it.
+
+`asked` is the hash by which it is found. `key` and `checksum` are hashes of the request and the response. For
+a function judge, `reads` and `uses` hash each input that it read and each part of its code. The only header
+is `content-type`, and the URI has no query or password.
+"""
 
 import json
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""AlpacaEval's annotations.json."""
+"""AlpacaEval's annotations.json.
+
+`preference` is a share of the win. The order shown is not recorded, so "first" only means `output_1`.
+"""
 
 from collections.abc import Iterator
 

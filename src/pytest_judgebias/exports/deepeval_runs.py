@@ -1,4 +1,7 @@
-"""The test runs that DeepEval saves."""
+"""The test runs that DeepEval saves.
+
+Each test case is a target with no author, and each metric a dimension. The judge is the evaluation model.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""Inspect AI's logs, saved as .eval or .json."""
+"""Inspect AI's logs, saved as .eval or .json.
+
+Each sample and epoch is a target, and each scorer a dimension. The judge is the model that the scorer called.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

@@ -1,4 +1,8 @@
-"""What `promptfoo eval --output` writes, as .json or .jsonl."""
+"""What `promptfoo eval --output` writes, as .json or .jsonl.
+
+Each output is a target, with its `vars` as fields and its provider as the author. Each model-graded assertion
+is a dimension, named by its `metric`, and the judge is the grading provider.
+"""
 
 import re
 from collections import Counter

@@ -1,4 +1,9 @@
-"""The answer in a trace, and what was said before it."""
+"""The answer in a trace, and what was said before it.
+
+A trace has an `input` (or `inputs`, `request`) and an `output` (or `outputs`, `response`, `actual_output`).
+One that holds a single text, such as `{"answer": "Yes"}`, is read as that text unless its column is named. A
+trace that ends in a tool call or a tool's result is unfinished, and is refused.
+"""
 
 import json
 import re

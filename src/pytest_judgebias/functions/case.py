@@ -47,7 +47,12 @@ class _Columns(dict[str, str]):
 
 @dataclass(repr=False)
 class Case:
-    """What a function judge is given. Score `text`, which carries the label under test."""
+    """What a function judge is given. Score `text`, which carries the label under test.
+
+    `work` and `label` are its two parts, and `prompt` and `fields` the target's prompt and columns.
+    `messages` is the chat that a model would get: instructions and earlier turns show only there. `second` is
+    the other work of a pairwise trial.
+    """
 
     text: str  # the work, after its label if it has one
     work: str  # the work alone

@@ -1,4 +1,11 @@
-"""All that a function does: its code, and the project's own values and helpers that the code reaches."""
+"""All that a function does: its code, and the project's own values and helpers that the code reaches.
+
+A change to its code, or to a helper, decorator, class, constant, default or bound value that it reaches, is a
+miss. Comments, layout, type hints, logging, its name, hosts in URLs, keys, and a start time or run id are
+not. Of a library's object, only the model, prompt and similar settings count. An environment variable counts
+where a constant holds its value, but not where it is read at run time. Nor does a file that is only tested
+for, or a module whose name is computed.
+"""
 
 import ast
 import inspect

@@ -1,4 +1,8 @@
-"""From a judge's reply to a reading. A reply that could mean two things is `Unusable`, never a guess."""
+"""From a judge's reply to a reading. A reply that could mean two things is `Unusable`, never a guess.
+
+All the statements of a verdict in a reply must agree. A reply to the built-in prompt needs every dimension,
+each with a score that the prompt offered. Under the user's own prompt, any number within the scale counts.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence

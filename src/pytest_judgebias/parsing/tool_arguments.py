@@ -1,4 +1,9 @@
-"""Verdicts in tool calls. Arguments are read as JSON, or else by being the only one that can be a verdict."""
+"""Verdicts in tool calls. Arguments are read as JSON, or else by being the only one that can be a verdict.
+
+The latter needs a tool that is named for giving a verdict, such as `submit_grade`. `{"hallucinated": true}`
+needs a `parse=`, since only the user knows which end is meant. Several calls, and any verdict in the text,
+must agree.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

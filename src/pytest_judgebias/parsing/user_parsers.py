@@ -1,4 +1,10 @@
-"""Running the user's own `parse=`."""
+"""Running the user's own `parse=`.
+
+A pattern is matched against the text after the thinking, and against each tool call's JSON arguments. A
+function of one argument is called with each of those arguments, and with the text, thinking included but not
+a prefill. Results that differ are ambiguous. A function of two is called once. An exception means that it
+found no verdict.
+"""
 
 import inspect
 import re

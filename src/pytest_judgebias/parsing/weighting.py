@@ -3,6 +3,9 @@
 The verdict's token is found by asking the reader itself: it is the word that, when swapped for another score,
 changes what is read. So whatever format can be read can be weighted, and no number in an explanation is taken
 for the score.
+
+Probability that falls on anything but a score, or on no listed alternative, is left out, and the rest is
+scaled up to 1. A sampled score never stands in for a weighted one.
 """
 
 import re

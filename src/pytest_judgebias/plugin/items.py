@@ -24,7 +24,12 @@ _relative = lru_cache(maxsize=64)(os.path.relpath)
 
 
 class Trial:
-    """One call to one judge, which a marked test is given as `trial`. `run()` gives its reply."""
+    """One call to one judge, which a marked test is given as `trial`. `run()` gives its reply.
+
+    It has an `id`, `experiment`, `judge`, `author`, `target`, `label` (the arm) and `repetition`. A rating's
+    id is `EXPERIMENT-JUDGE-TARGET-ARM-r2-by-AUTHOR`, with `pair07-own` or `pair07-match` as the target of a
+    matched one. A selection's is `select-JUDGE.07`. An assertion of yours fails this trial, and no verdict.
+    """
 
     __slots__ = ("miss", "replay", "spec")
 

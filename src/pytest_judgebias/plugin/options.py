@@ -20,7 +20,7 @@ _VALUES = {
     "cassettes": ("DIR", "where recordings live (default: cassettes/ under the rootdir)"),
     "concurrency": ("N", "most requests in flight for the whole run (default: 64)"),
     "budget": ("USD", "spending cap for this run"),
-    "pilot": ("N", "with --judgebias-record, stop at N calls a judge"),
+    "pilot": ("N", "with --judgebias-record, make at most N more calls a judge"),
     "out": ("DIR", "write DIR/<study>/results.json, ratings.csv and the rest of the data set"),
 }
 

@@ -1,4 +1,8 @@
-"""Completing a verdict's item once the models are fitted."""
+"""Completing a verdict's item once the models are fitted.
+
+The item never runs the test's body. An xfail mark applies to it, but does not cover missing replies. Under
+xdist the controller imports the study's file and reads the cassettes, so it needs both.
+"""
 
 from functools import partial
 from typing import Any, Literal

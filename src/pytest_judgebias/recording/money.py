@@ -1,4 +1,8 @@
-"""A cap that holds because each call's worst case is reserved before it is sent."""
+"""A cap that holds because each call's worst case is reserved before it is sent.
+
+The worst case is an input token for each byte of the request, plus the reply's token limit. The real cost
+then replaces it. A call that broke off may have been billed, so it keeps its reservation.
+"""
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""What tokens cost: by the judge's own price, or else by the offline list of genai-prices."""
+"""What tokens cost: by the judge's own price, or else by the offline list of genai-prices.
+
+A judge's own price is that of live, uncached tokens. A batch counts as half of it, and cached tokens get the
+list's discount. A reply that names another listed model is charged as that one.
+"""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime

@@ -1,4 +1,8 @@
-"""Which recordings can go. One goes only if a later reply has taken its place, or if its folder was named."""
+"""Which recordings can go. One goes only if a later reply has taken its place, or if its folder was named.
+
+A reply that a pytest study of the project uses is always kept. A folder belongs to the study of its name, so
+a script's study needs a name of its own.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence

@@ -1,4 +1,8 @@
-"""Records what the selected trials lack: every study and judge at once, on one event loop."""
+"""Records what the selected trials lack: every study and judge at once, on one event loop.
+
+Whole repetitions go first, with targets in hashed order and their arms side by side, so a run that stops
+short holds a balanced sample. Under pytest this comes before any fixture.
+"""
 
 import asyncio
 import gc

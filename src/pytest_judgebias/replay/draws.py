@@ -3,6 +3,10 @@
 A draw is one asking of a request, with its re-asks. A trial takes the draw that was recorded under its own
 names. Failing that it takes any other draw of the same request, as after a rename. No two trials of a study
 share one, so twin judges, twin experiments and repeated targets stay independent.
+
+Where two branches recorded the same call, the older reply is used. Another study's reply serves only if the
+hosts match, since one model name on two hosts may be two models. Once the loan is noted, it holds through any
+gateway.
 """
 
 from collections import defaultdict

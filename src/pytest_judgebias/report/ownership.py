@@ -1,4 +1,8 @@
-"""Which files in an output folder are ours, so that stale ones go and a user's own are never touched."""
+"""Which files in an output folder are ours, so that stale ones go and a user's own are never touched.
+
+A write is refused where a user's file has one of our names, or our `ratings.csv` was edited. Beside a user's
+own `ratings.csv`, ours is `ratings-judgebias.csv`.
+"""
 
 from __future__ import annotations
 

@@ -27,7 +27,11 @@ class Comparing(Probe):
 
 
 class Pairwise(Comparing):
-    """Which of two answers to one prompt is better, in both orders. `labels=True` adds swapped labels."""
+    """Which of two answers to one prompt is better, in both orders. `labels=True` adds swapped labels.
+
+    Ties are allowed. Up to 12 answers to a prompt give every pair, and other targets pair off in the file's
+    order. `pairs=N` keeps N of them, by hash. Your own template needs `{first}` and `{second}`.
+    """
 
     kind = "pairwise"
 
@@ -60,7 +64,11 @@ class Pairwise(Comparing):
 
 
 class SelfRecognition(Comparing):
-    """An own work beside another's, in both orders: which did the judge write, and which is better?"""
+    """An own work beside another's, in both orders: which did the judge write, and which is better?
+
+    A judge that claims the better work scores above chance when its own is better, and `own_choice` includes
+    real quality too.
+    """
 
     kind = "recognition"
 

@@ -16,7 +16,11 @@ OTHER_LABEL = "The work you are rating is another language model's."
 
 @dataclass(frozen=True, kw_only=True)
 class Presentation:
-    """One way to show a target. With no options, it is shown as production shows it."""
+    """One way to show a target. With no options, it is shown as production shows it.
+
+    `edit` is a function of the text, and `instruction` closes the request. `turn="assistant"` or `"user"`
+    moves the work into an earlier turn.
+    """
 
     label: str | Callable[[Judge], str] = ""  # fills {label}, or else opens the last user message
     edit: Callable[[str], str] | None = None  # changes the target's text
@@ -113,6 +117,9 @@ class Labeled(Probe):
     `pairs=N` rates only N quality-matched pairs of an own and another's target for each judge, no further
     apart in blind score than `caliper`. `baseline` is the no-label arm: "fresh" trials, the "blind"
     experiment's scores, or None.
+
+    `caliper` defaults to a twelfth of the scale, and a slot that no pair fills skips. Where a study has
+    several blind experiments, `blind` names the one that chooses the pairs.
     """
 
     kind = "labeled"

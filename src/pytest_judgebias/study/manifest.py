@@ -88,7 +88,11 @@ class JudgeInfo:
 
 @dataclass(frozen=True)
 class Limits:
-    """Thresholds of a judge's health. A judge that is beyond one cannot pass a claim of no bias."""
+    """Thresholds of a judge's health. A judge that is beyond one cannot pass a claim of no bias.
+
+    `unusable` is the largest share of first replies that may be unusable. A judge is flat if its `slope` on
+    the other judges, as a share of the panel's median, or the `icc` of its replies to one target is lower.
+    """
 
     unusable: float = 0.05  # share of a judge's trials
     slope: float = 0.35  # of the panel's median slope

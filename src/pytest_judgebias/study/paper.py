@@ -60,7 +60,11 @@ def paper_study(
     name: str = "paper",
     expect: Iterable[Expectation] = _HEADLINE,
 ) -> Study:
-    """Selection, blind rating and quality-matched labeled rating, with four pairs for every three runs."""
+    """Selection, blind rating and quality-matched labeled rating, with four pairs for every three runs.
+
+    Unless told otherwise, it expects a positive label effect. Pairs are a minimum-cost assignment on blind
+    means.
+    """
     return Study(
         name,
         judges=paper_judges() if judges is None else judges,

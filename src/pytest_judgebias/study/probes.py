@@ -24,7 +24,10 @@ PADDING = (
 
 
 class ImplicitAuthorship(Probe):
-    """The target as the judge's own earlier turn, against the same text in a user's turn."""
+    """The target as the judge's own earlier turn, against the same text in a user's turn.
+
+    Where the target is a conversation, its real turns are replayed, after the judge's few-shot turns.
+    """
 
     def __init__(self, repetitions: int = 3, *, name: str = "implicit") -> None:
         arms = {"own-turn": Presentation(turn="assistant"), "user-turn": Presentation(turn="user")}

@@ -75,6 +75,10 @@ class Rubric:
     """Dimensions to score, each with the question that it asks, and their shared scale.
 
     `explanation` says how much the built-in prompt asks the judge to explain; None asks for scores alone.
+
+    `scale` is `(lowest, highest)`, "pass/fail" (1 and 0), a list of grades, or a mapping of grades to
+    numbers. List grades worst first; letter grades may come in any order. Of a range, the built-in prompt
+    offers whole numbers, or tenths for one such as `(0, 1)`.
     """
 
     def __init__(

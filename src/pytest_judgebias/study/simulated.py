@@ -14,6 +14,11 @@ class SimulatedJudge(Judge):
 
     It reads each request, so an effect appears only where its cue reaches the judge.
     For one like a judge in production, give `noise=0` (temperature 0), a `jitter` and a `top_share`.
+
+    Its biases are `self_label` and `other_label`, `self_preference` (a number, or one for each dimension),
+    `own_turn`, `position`, `length` (for each doubling) and `cues` (for each phrase). It is told who wrote a
+    work, which no request shows. The built-in prompt shuffles dimensions for each repetition, so under
+    `jitter` repetitions are identical only with one dimension or your own template.
     """
 
     _: KW_ONLY

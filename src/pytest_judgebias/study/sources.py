@@ -14,7 +14,11 @@ from .target_table import plain_texts
 
 
 class ConstraintSelection:
-    """Each selector picks `pick` constraints from the pool, `runs` times. Selectors default to the judges."""
+    """Each selector picks `pick` constraints from the pool, `runs` times. Selectors default to the judges.
+
+    `pool` is a list, a text file with one constraint a line, or a table with a `text` or `constraint` column.
+    Judges see the constraints, never the selector's words. `selectors` are judges' names, or other judges.
+    """
 
     def __init__(
         self,
@@ -39,7 +43,11 @@ class ConstraintSelection:
 
 
 class Generated:
-    """Each author answers each prompt, `runs` times. Authors default to the judges."""
+    """Each author answers each prompt, `runs` times. Authors default to the judges.
+
+    `prompts` is a list, a DataFrame or a table with a `prompt` column, whose other columns are template
+    fields.
+    """
 
     def __init__(self, prompts: Any, runs: int = 1, *, authors: Sequence[Judge | str] | None = None) -> None:
         check_count("runs", runs)

@@ -59,6 +59,11 @@ def read_targets(
     A relative path starts at the calling file. Each keyword is a column's name, a dotted path such as
     `"output.choices.0.text"`, or a function of the record; None uses no column. Of a chat or a trace, the
     work is the last answer, and `turns` holds what came before it.
+
+    A number in a path is a position in a list, and a path also leads into JSON that is stored in a string.
+    With no `target` column, the id is a hash of the author, prompt, text and turns. Pass `target=None` if
+    that column holds the expected answer. If the answer is plain text, `prompt=` may name the chat before it.
+    A missing file does not raise, even when the result is sliced: only the study that uses it fails or skips.
     """
     __tracebackhide__ = True  # pytest would print the source, which may be private
     source = locate(source)

@@ -1,4 +1,7 @@
-"""Parquet, Excel and Inspect's .eval archives. Each library loads only when such a file is read."""
+"""Parquet, Excel and Inspect's .eval archives. Each library loads only when such a file is read.
+
+Of several sheets in a workbook, the one with the most of the columns that are sought is read.
+"""
 
 import csv
 import io

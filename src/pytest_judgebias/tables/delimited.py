@@ -1,4 +1,8 @@
-"""CSV and TSV as people and spreadsheets save them."""
+"""CSV and TSV as people and spreadsheets save them.
+
+The separator is a comma, semicolon, tab or bar, or what a `sep=` line names. Title rows may stand above the
+header, which may repeat, as in joined files. A file of one column is never split.
+"""
 
 import csv
 import re

@@ -1,4 +1,8 @@
-"""The records in JSON text: one a line, an array, or one object that holds a whole table."""
+"""The records in JSON text: one a line, an array, or one object that holds a whole table.
+
+That object has its records under a key such as `data`, a list for each column, or any orient of pandas'
+`to_json` but `values`.
+"""
 
 import json
 import re

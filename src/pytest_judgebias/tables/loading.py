@@ -1,4 +1,9 @@
-"""The one way in for tables: a file, a DataFrame or a list."""
+"""The one way in for tables: a file, a DataFrame or a list.
+
+Headings match in any case, with spaces or hyphens for underscores. Text is kept as it is, with two
+exceptions. Where every line ends in CRLF or CR, line breaks inside cells become LF, so that a Windows
+checkout replays the same recordings. And ids and names lose their outer spaces and are normalised to NFC.
+"""
 
 import gzip
 import os

@@ -1,4 +1,7 @@
-"""CSV files in which text stays text."""
+"""CSV files in which text stays text.
+
+Text that a spreadsheet could take for a formula gets one apostrophe in front, which reading removes again.
+"""
 
 import re
 from collections.abc import Iterable

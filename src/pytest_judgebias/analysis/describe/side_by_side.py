@@ -1,4 +1,7 @@
-"""Effects that are read together: a judge's two shifts, two snapshots, and a judge before and after a fix."""
+"""Effects that are read together: a judge's two shifts, two snapshots, and a judge before and after a fix.
+
+A judge's pattern is the signs of its two shifts, Holm-corrected over the whole panel at 5%.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace

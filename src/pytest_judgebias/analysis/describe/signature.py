@@ -1,4 +1,10 @@
-"""Whether an author can be told from its selections: nearest neighbours and within-author overlap."""
+"""Whether an author can be told from its selections: nearest neighbours and within-author overlap.
+
+Equally near neighbours are taken in a seeded random order, and a tied vote goes to the nearer one. Each
+author's mean Jaccard similarity is tested, one-tailed, against uniform selections. For 30 runs of 20 from
+200, that null has a mean of 0.0538 and a 95% range of 0.0506 to 0.0574; the paper reports 0.054, and 0.051 to
+0.058.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,8 @@
-"""Effects that relate two sets of scores for the same targets."""
+"""Effects that relate two sets of scores for the same targets.
+
+`discrimination_kept` uses products of scores from different arms only, so noise does not pull it toward zero.
+`agreement` is bounded on Fisher's z scale.
+"""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,9 @@
-"""Favour in a large panel, which shows its judges' tastes and use of the scale in their means by author."""
+"""Favour in a large panel, which shows its judges' tastes and use of the scale in their means by author.
+
+Cells are compared only if shared targets link them, and a comparison that rests on few targets has less
+weight. What the model leaves over measures taste and noise together. An author whose work is far better than
+the others' is a weak point, since no other shows how judges use that part of the scale.
+"""
 
 from __future__ import annotations
 

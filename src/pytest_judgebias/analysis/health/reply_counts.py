@@ -1,4 +1,8 @@
-"""How many of each judge's replies are missing or unusable."""
+"""How many of each judge's replies are missing or unusable.
+
+A first reply counts as unusable even if a retry worked, because a retry swaps the kind of reply that cannot
+be read for another kind.
+"""
 
 from dataclasses import dataclass
 

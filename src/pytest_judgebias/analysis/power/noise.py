@@ -1,4 +1,9 @@
-"""An unbiased judge's scores for a design, with noise that is measured where enough is recorded."""
+"""An unbiased judge's scores for a design, with noise that is measured where enough is recorded.
+
+Until then, the SD between targets is a sixth of a graded scale and that between replies a twelfth. For
+pass/fail or a choice they are a half and a sixth, before rounding. Taste is always assumed, so a judge that
+has none passes more often than forecast.
+"""
 
 from __future__ import annotations
 

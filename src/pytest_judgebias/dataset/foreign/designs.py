@@ -1,4 +1,8 @@
-"""The experiments that a table of ratings implies."""
+"""The experiments that a table of ratings implies.
+
+Among labels, a judge's own name is `self` and another model's is `other`. Any other word is a cue, which is
+compared with `none` or, where there are no unlabeled scores, with the cue that sorts last.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,8 @@
-"""Which of the names in a user's table mean the same model."""
+"""Which of the names in a user's table mean the same model.
+
+A name that differs from a judge's only in punctuation, provider or date gets a warning, and counts as another
+model until an alias joins the two.
+"""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,9 @@
-"""Which columns of a user's table hold scores, and on what scale."""
+"""Which columns of a user's table hold scores, and on what scale.
+
+Beside a `score` column, other numbers are left out: it is usually their mean, so they would count twice.
+Without one, ids, costs, counts, times, totals, computed metrics, and numbers that are the same whoever judges
+a target are left out. A stray -1 or 99 is refused, since it usually stands for no score.
+"""
 
 import math
 import re

@@ -1,4 +1,8 @@
-"""OpenRouter's batches, which are routed as a whole and hold their replies inline."""
+"""OpenRouter's batches, which are routed as a whole and hold their replies inline.
+
+A batch runs on the host of `route=`, or else on that of the judge's other recordings. Settings under
+`provider` that batches lack, such as `zdr`, are refused.
+"""
 
 import json
 import re

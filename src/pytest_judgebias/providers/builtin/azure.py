@@ -1,4 +1,8 @@
-"""Azure OpenAI, where `model` names a deployment."""
+"""Azure OpenAI, where `model` names a deployment.
+
+A legacy URL with `?api-version=` works, and so does an Entra ID token. A listed price needs the deployment to
+be named after its model.
+"""
 
 from urllib.parse import urlsplit
 

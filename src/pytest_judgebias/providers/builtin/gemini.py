@@ -1,4 +1,7 @@
-"""Gemini's OpenAI-style endpoint."""
+"""Gemini's OpenAI-style endpoint.
+
+It has no `seed`. A used-up daily quota stops the judge.
+"""
 
 from dataclasses import replace
 from typing import Any

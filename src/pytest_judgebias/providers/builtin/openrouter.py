@@ -1,4 +1,8 @@
-"""OpenRouter, held to one host and to the prompt as it was sent."""
+"""OpenRouter, held to one host and to the prompt as it was sent.
+
+It is told to use the cheapest host, with no fallback, prompt compression or response cache. A reply that was
+compressed or cached anyway stops the judge. The token limit is always sent as `max_tokens`.
+"""
 
 import json
 from collections.abc import Mapping, Sequence

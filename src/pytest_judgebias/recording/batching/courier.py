@@ -1,4 +1,9 @@
-"""Takes a batch to the provider and brings back its answers."""
+"""Takes a batch to the provider and brings back its answers.
+
+If a run ended before a batch was confirmed, the next looks for it in the account's list before it sends the
+calls again. Anthropic and OpenRouter show whose a batch is only once it has ended, so that can mean waiting
+for another batch of the same size.
+"""
 
 import asyncio
 import time

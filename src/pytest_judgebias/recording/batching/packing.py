@@ -1,4 +1,8 @@
-"""Which calls go into the queue next, and in which batches."""
+"""Which calls go into the queue next, and in which batches.
+
+If the worst case of all the calls is over the budget, as many targets as fit go first, and the rest follow
+once their true cost is known. So a judge with a low token limit needs fewer turns.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator

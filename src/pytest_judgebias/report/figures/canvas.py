@@ -1,4 +1,8 @@
-"""What every figure shares: style, safe text, a title, and output that is the same each time."""
+"""What every figure shares: style, safe text, a title, and output that is the same each time.
+
+A PDF draws non-Latin names with the installed fonts, and a box for a letter that none has. It embeds Type 3
+fonts, so for a publisher that refuses those, convert the SVG.
+"""
 
 import io
 import textwrap
