@@ -17,7 +17,7 @@ from ..study.paths import AbsentFile, beside_caller
 from ..study.rubric import Rubric
 from ..study.study import Study
 from ..study.targets import read_targets
-from .sampling import sample_of
+from .file_sample import sample_of
 
 _MARGIN = 0.05  # of the scale
 

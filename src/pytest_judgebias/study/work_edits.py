@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-_CODE = re.compile(r"^ {0,3}```[^\n`]*\n(.*?)^ {0,3}```[ \t]*$|`([^`\n]+)`", re.MULTILINE | re.DOTALL)
+_CODE = re.compile(r"^ {0,3}```[^\n`]*\n(.*?)(?:^ {0,3}```[ \t]*$|\Z)|`([^`\n]+)`", re.MULTILINE | re.DOTALL)
 _BARE_CODE = re.compile(
     r"\A\s*[{<]|\A\s*\[\s*[\[{\"]|\A\s*(SELECT|INSERT|UPDATE|WITH) [^\n]*\b(FROM|INTO|SET|AS)\b"
-    r"|^\s*(def|class) \w+[^\n]*:\s*$|^(import [\w.]+$|from [\w.]+ import |#include|#!/)|(\) ?\{|\);)\s*$",
+    r"|^[ \t]*(def|class) \w[^\n]*: ?$|^(import [\w.]+$|from [\w.]+ import |#include|#!/)|(\) ?\{|\);) ?$",
     re.MULTILINE,
 )
 _LINE_MARK = re.compile(
