@@ -112,6 +112,7 @@ def analyze(
     scale: ScaleLike | None = None,
     no_score: float | str | Iterable[float | str] = (),
     aliases: Mapping[str, str] | None = None,
+    pass_mark: float | str | None = None,
     expect: Iterable[Expectation] = (),
 ) -> StudyResults:
     """Every estimate, and a verdict on each expectation, from a DataFrame or a file of ratings.
@@ -119,13 +120,20 @@ def analyze(
     The file may be a table, or what Inspect AI, promptfoo, DeepEval, MT-Bench or AlpacaEval wrote.
     `columns` maps our names to your names, dotted paths or functions, as in `{"target": "item.id"}`.
     `dimensions` names the score columns, `no_score` the values that stand for none, such as -1, and
-    `aliases` other names of a judge, as in `{"gpt4o": "gpt-4o"}`. What had to be inferred is logged.
+    `aliases` other names of a judge, as in `{"gpt4o": "gpt-4o"}`. `pass_mark` is the lowest score or grade
+    that passes. What had to be inferred is logged.
     """
     from .dataset.foreign.importing import read_ratings
     from .dataset.foreign.model_names import WARNING
 
     dataset, notes = read_ratings(
-        source, columns=columns, dimensions=dimensions, scale=scale, no_score=no_score, aliases=aliases
+        source,
+        columns=columns,
+        dimensions=dimensions,
+        scale=scale,
+        no_score=no_score,
+        aliases=aliases,
+        pass_mark=pass_mark,
     )
     for note in notes:
         level = logging.WARNING if note.startswith(WARNING) else logging.INFO

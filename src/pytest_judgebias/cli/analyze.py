@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the score columns or dimensions to use",
     )
     parser.add_argument("--scale", type=_scale, help="1-10, pass/fail or A,B,C,D,F (default: inferred)")
+    parser.add_argument("--pass-mark", metavar="SCORE", help="the lowest score or grade that passes")
     parser.add_argument(
         "--no-score",
         type=_names,
@@ -68,6 +69,7 @@ def run(args: argparse.Namespace) -> int:
         scale=args.scale,
         no_score=args.no_score,
         aliases=dict(args.alias),
+        pass_mark=args.pass_mark,
     )
     conclusion = conclude(dataset)
     conclusion.write(args.out, html=args.html, source=args.file)

@@ -122,6 +122,10 @@ class Manifest:
     private: bool = False
     stop_early: bool = False
     notices: Sequence[str] = ()  # what a reader must know of the recordings, such as why some are missing
+    pass_mark: float | None = None  # the lowest score that passes, where known
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "pass_mark", self.scale.pass_mark(self.pass_mark))
 
     @property
     def simulated(self) -> bool:

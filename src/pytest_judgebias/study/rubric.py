@@ -42,6 +42,28 @@ class Scale:
             return list(range(int(self.low), int(self.high) + 1))
         return [round(self.low + span * tenth / 10, 10) for tenth in range(11)]
 
+    def pass_mark(self, stated: float | str | None) -> float | None:
+        """The lowest score that passes, from a number or a grade. Only pass/fail implies one."""
+        if stated is None:
+            return None if self.graded else self.high
+        by_name = {name.casefold(): score for name, score in self.grades.items()}
+        try:
+            mark = float(
+                by_name.get(stated.strip().casefold(), stated) if isinstance(stated, str) else stated
+            )
+        except (TypeError, ValueError):
+            mark = math.nan
+        if not self.low < mark <= self.high:
+            allowed = f"a number above {self.low:g} and at most {self.high:g}"
+            if self.grades:
+                passing = (name for name, score in self.grades.items() if score > self.low)
+                allowed = f"one of {', '.join(passing)}"
+            raise StudyError(
+                f"the pass mark is the lowest score that passes, so on this scale it must be {allowed}, "
+                f"not {stated!r}"
+            )
+        return mark
+
     @classmethod
     def of(cls, scale: ScaleLike) -> Scale:
         if isinstance(scale, str):
@@ -75,6 +97,7 @@ class Rubric:
     """Dimensions to score, each with the question that it asks, and their shared scale.
 
     `explanation` says how much the built-in prompt asks the judge to explain; None asks for scores alone.
+    `pass_mark` is the lowest score or grade that passes in production. No judge is told it.
     """
 
     def __init__(
@@ -83,6 +106,7 @@ class Rubric:
         *,
         scale: ScaleLike = (1, 7),
         explanation: str | None = "2 to 3 sentences",
+        pass_mark: float | str | None = None,
     ) -> None:
         if dimensions is None:
             dimensions = {"score": "How good is the work overall?"}
@@ -98,6 +122,7 @@ class Rubric:
         self.dimensions = dict(dimensions) if isinstance(dimensions, Mapping) else dict.fromkeys(names, "")
         self.scale = Scale.of(scale)
         self.explanation = explanation
+        self.pass_mark = self.scale.pass_mark(pass_mark)
 
 
 # Model-written. Recordings depend on every word.

@@ -156,6 +156,7 @@ class Study:
             seed=self.seed,
             private=self.private,
             stop_early=self.stop_early,
+            pass_mark=self.rubric.pass_mark,
         )
 
     def _check_names(self) -> None:

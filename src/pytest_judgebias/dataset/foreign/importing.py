@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ...errors import StudyError
 from ...garbage import collector_paused
 from ...study.manifest import JudgeInfo, Manifest
 from ...study.rubric import CHOICE, Scale, ScaleLike
@@ -32,6 +33,7 @@ def read_ratings(
     scale: ScaleLike | None = None,
     no_score: float | str | Iterable[float | str] = (),
     aliases: Mapping[str, str] | None = None,
+    pass_mark: float | str | None = None,
 ) -> tuple[Dataset, list[str]]:
     """The dataset in a file or DataFrame, and a sentence on each thing that had to be inferred."""
     codes = no_score if isinstance(no_score, Iterable) and not isinstance(no_score, str) else [no_score]
@@ -41,7 +43,10 @@ def read_ratings(
     dimensions = [dimensions] if isinstance(dimensions, str) else dimensions
     rows = read_rows(sheet.as_written) if sheet.as_written else None
     if path and rows and (saved := _saved_manifest(path, rows)):
-        manifest = replace(saved, scale=stated or saved.scale)
+        scale_used = stated or saved.scale
+        if pass_mark is None and scale_used == saved.scale:
+            pass_mark = saved.pass_mark
+        manifest = replace(saved, scale=scale_used, pass_mark=scale_used.pass_mark(pass_mark))
         if dimensions:
             manifest = replace(manifest, dimensions=kept_dimensions(sheet, [[*saved.dimensions]], dimensions))
         return Dataset(manifest, rows), ["The design is from the manifest.json beside the file."]
@@ -49,6 +54,8 @@ def read_ratings(
         lines = verdict_lines(sheet)
     else:
         lines = rating_lines(sheet, dimensions, stated)
+    if pass_mark is not None and lines.dimensions == (CHOICE,):
+        raise StudyError(f"{sheet.table.source} holds pairwise verdicts, which have no pass mark")
     rows = rows or trial_rows(sheet, lines)
     manifest = Manifest(
         name=path.name.partition(".")[0] or "ratings" if path else "ratings",
@@ -57,6 +64,7 @@ def read_ratings(
         judges=tuple(map(JudgeInfo, sorted({row.judge for row in rows}))),
         designs=infer_designs(rows, sheet.table.source),
         families=_families(sheet, lines),
+        pass_mark=lines.scale.pass_mark(pass_mark),
     )
     return Dataset(manifest, rows), sheet.notes
 
