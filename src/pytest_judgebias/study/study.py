@@ -160,6 +160,7 @@ class Study:
             private=self.private,
             stop_early=bool(self.stop_early),
             scorecard=scorecard,
+            pass_mark=self.rubric.pass_mark,
         )
 
     def _check_names(self) -> None:
