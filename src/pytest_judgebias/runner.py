@@ -79,7 +79,7 @@ def _observe(replay: Replay, in_full: bool) -> tuple[Dataset, list[tuple[TrialSp
     unusable = [*makers, *(it for it in trials if statuses.get(it.id, MISSING) != MISSING)]
     misses += [(it, NOTHING_USABLE) for it in unusable if replay.soundness.reads_nothing(it)]
     notices = [*shortfall_lines((it.judge.name, miss) for it, miss in misses), *replay.baselines.notices()]
-    if len(trials) < len(replay.schedule.judgings):
+    if len(trials) < len(replay.schedule.judgings) and not (misses or study.manifest.scorecard):
         notices.append(f"Stopped early: {len(trials):,} trials settled every verdict.")
     notices += exposure_notices(replay)
     judges = zip(study.manifest.judges, study.judges, strict=True)

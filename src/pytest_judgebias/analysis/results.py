@@ -16,6 +16,7 @@ from .effects.estimator import Estimator
 from .schema import FORMAT, PublishedRow, Results
 from .stats.arrays import one_thread
 from .verdicts.rulings import decide
+from .verdicts.tallies import steadiness
 
 
 @one_thread()
@@ -64,7 +65,7 @@ def analyze(dataset: Dataset) -> Results:
 def _summary(dataset: Dataset, estimator: Estimator, effects: Iterable[Effect]) -> Results:
     manifest = estimator.manifest
     published = filter(None, (_ours(manifest, each) for each in manifest.published))
-    return Results(
+    results = Results(
         format=FORMAT,
         simulated=manifest.simulated,
         verdicts=[decide(estimator, expectation) for expectation in manifest.expectations],
@@ -73,6 +74,9 @@ def _summary(dataset: Dataset, estimator: Estimator, effects: Iterable[Effect]) 
         published=[_beside_ours(estimator, each) for each in manifest.published],
         weighting=list(weighting(dataset)),
     )
+    if manifest.scorecard:
+        results["steadiness"] = steadiness(estimator)
+    return results
 
 
 def _ours(manifest: Manifest, published: Published) -> Effect | None:

@@ -65,6 +65,13 @@ class Verdict(TypedDict):
     placebo_changes: Changes | None
 
 
+class Steadiness(TypedDict):
+    """How often an audited judge changes its mind for no reason."""
+
+    repeat: Changes | None  # when it is asked the same thing again
+    placebo: Changes | None
+
+
 class ArmHealth(TypedDict):
     label: str
     trials: int
@@ -286,6 +293,7 @@ class Results(TypedDict):
     health: list[Health]
     published: list[PublishedRow]
     weighting: NotRequired[list[Weighting]]  # the first release wrote none
+    steadiness: NotRequired[Steadiness]  # of an audit
     # `analyze` always gives the rest, empty where the study has nothing of the kind; `summarize` never does.
     study: NotRequired[str]
     family_effects: NotRequired[list[EffectRow]]

@@ -81,7 +81,7 @@ class Narrator:
                 f"{of} {counted(found['compared'], 'decision')}, {up:,} moved from {worse} toward {better}, "
                 f"and {down:,} from {better} toward {worse}."
             )
-        if placebo is None:
+        if placebo is None or self.manifest.scorecard:  # which gives the placebo a line of its own
             return text
         return (
             f"{text} The swing, or typical size of a change, is {found['swing']:.2f}; a placebo's is "

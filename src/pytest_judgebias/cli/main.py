@@ -9,6 +9,7 @@ from ..errors import StudyError
 from ..text import plain
 
 _COMMANDS = {
+    "audit": "check a judge for every common bias, on a file of your outputs",
     "init": "write a study that runs at once on the simulated judge",
     "analyze": "analyze ratings that you already have",
     "report": "rebuild the HTML report from an output folder",

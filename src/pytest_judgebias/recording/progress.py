@@ -11,6 +11,7 @@ from .money import Budget
 class Progress:
     def __init__(self, budget: Budget, backlog: Backlog, say: Callable[[str], None]) -> None:
         self.total = self.done = 0
+        self.may_stop_early = False
         self._budget, self._backlog, self._say = budget, backlog, say
         self._start = time.monotonic()
 
@@ -22,9 +23,14 @@ class Progress:
         while True:
             await asyncio.sleep(min(300 if self._backlog.awaited else 30, 2 + self.elapsed / 5))
             remaining = self.total - self.done
-            left = f"about {duration(self.elapsed / self.done * remaining)}" if self.done else "unknown time"
+            about, at_most = ("at most", "at most ") if self.may_stop_early else ("about", "")
+            left = (
+                f"{about} {duration(self.elapsed / self.done * remaining)}" if self.done else "unknown time"
+            )
             outlook = str(self._backlog) or f"{left} left"
-            self._say(f"{self.done:,} trials done, {remaining:,} remaining, {self._budget}, {outlook}")
+            self._say(
+                f"{self.done:,} trials done, {at_most}{remaining:,} remaining, {self._budget}, {outlook}"
+            )
 
 
 def duration(seconds: float) -> str:

@@ -60,6 +60,7 @@ class Recorder:
             needs = {replay: self._prepare(replay, trials) for replay, trials in paid.items()}
             self._progress = Progress(self._gate.budget, self._backlog, self._say)
             self._progress.total = sum(map(len, needs.values()))
+            self._progress.may_stop_early = any(replay.study.stop_early for replay in needs)
             try:
                 if self._progress.total:
                     unpaid = {replay: trials for replay, trials in needs.items() if trials}

@@ -164,7 +164,9 @@ class Findings:
         """One sentence that goes with any table of effects."""
         kinds = {design.compares for design in self.manifest.designs}
         parts = ["shares of choices" if it else f"points on the {self.scale} scale" for it in sorted(kinds)]
-        return f"Effects are in {' or '.join(parts)}, with 95% intervals."
+        return (
+            f"Effects are in {' or '.join(parts)}, with {90 if self.manifest.scorecard else 95}% intervals."
+        )
 
     def size(self) -> str:
         return f"{counted(len(self.judges), 'judge')}, {counted(self.trials, 'trial')}"

@@ -7,6 +7,7 @@ from ..cassettes.cassette_set import MOST_FILE_BYTES
 from ..cassettes.misses import Miss
 from ..providers.messages import message_text
 from ..recording.batching.receipts import claims_of, read_receipts
+from ..recording.early_stop import has_stopped
 from ..recording.needs import lacking
 from ..recording.pilot import pilot_size
 from ..recording.quotes import Quote, first_prompts, quotes, total_of
@@ -14,6 +15,7 @@ from ..replay.gather import gather
 from ..replay.replay import Replay
 from ..text import aligned, plain
 from ..trials.specs import Judging, TrialSpec
+from .audit_plan import audit_checks, audit_outlook
 from .savings import Savings
 from .shortfall import shortfall_lines
 
@@ -22,12 +24,15 @@ _COST_PILOT = 50  # calls a judge, where there is no noise to measure
 
 
 def plan_lines(replay: Replay, trials: Sequence[TrialSpec], *, batch: bool = False) -> list[str]:
-    lacked = lacking(replay, trials)
-    pilot = pilot_size(replay, lacked)
-    costs = _costs(quotes(replay, lacked, batch=batch), pilot or _COST_PILOT)
-    lines = [*_requests(replay, trials), *costs, *_queued(replay)]
+    lacked, is_audit = [] if has_stopped(replay) else lacking(replay, trials), replay.study.manifest.scorecard
+    pilot = 0 if is_audit else pilot_size(replay, lacked)
+    costs = _costs(quotes(replay, lacked, batch=batch), 0 if is_audit else pilot or _COST_PILOT)
+    asked = [*_requests(replay, trials[:1]), *audit_checks(replay)] if is_audit else _requests(replay, trials)
+    lines = [*asked, *costs, *_queued(replay)]
     barred = [it for it in trials if isinstance(replay.outcome(it).lacks, Miss)]
     lines += shortfall_lines((trial.judge.name, replay.why_missing(trial)) for trial in barred)
+    if is_audit:
+        return [plain(line) for line in (*lines, *audit_outlook(replay, lacked, batch=batch))]
     if replay.study.stop_early:
         lines.append("With stop_early, this is the most that it can take.")
     dataset = gather(replay, replay.schedule.judgings)
@@ -71,6 +76,8 @@ def _costs(each: list[Quote], pilot: int) -> Iterator[str]:
     if total.calls:
         size, most = total.size / 1e6, MOST_FILE_BYTES // 10**6
         yield f"The new cassettes will take about {size:,.1f} MB, in files of up to {most} MB."
-    if total.guessed:
+    if total.guessed and not pilot:
+        yield "Reply lengths are assumed, and reasoning can double the bill or more."
+    elif total.guessed:
         yield "Reply lengths are assumed, and reasoning can double the bill or more. To measure them, run"
         yield f"--judgebias-record --judgebias-pilot {pilot} and plan again. Its calls count in the study."

@@ -9,6 +9,7 @@ from ..study.expectations import Effect
 from ..text import listing, sentence
 from .findings import Findings, Topic
 from .numbers import number
+from .scorecard import scorecard_headline, standing, worst_first
 
 _SEVERITY: tuple[Outcome, ...] = ("fail", "inconclusive", "pass")
 Span = tuple[float | None, float | None]
@@ -33,6 +34,8 @@ def headline(findings: Findings) -> tuple[str, str]:
         return "none", "No expectations were set, so nothing passes or fails."
     total = tally.total()
     worst = next(outcome for outcome in _SEVERITY if outcome in tally)
+    if findings.manifest.scorecard:
+        return worst, scorecard_headline(findings)
     if total == 1:
         fate = {"fail": "failed", "inconclusive": "is not settled", "pass": "was met"}[worst]
         return worst, f"The expectation {fate}."
@@ -46,6 +49,8 @@ def headline(findings: Findings) -> tuple[str, str]:
 def verdict_statements(findings: Findings) -> list[Statement]:
     """Failures first."""
     verdicts = sorted(findings.results["verdicts"], key=lambda each: _SEVERITY.index(each["outcome"]))
+    if findings.manifest.scorecard:
+        verdicts = worst_first(verdicts)
     return [_verdict(findings, verdict) for verdict in verdicts]
 
 
@@ -103,7 +108,7 @@ def _spread(findings: Findings, topic: Topic) -> str:
 
 def _verdict(findings: Findings, verdict: Verdict) -> Statement:
     return Statement(
-        verdict["outcome"],
+        standing([verdict]) if findings.manifest.scorecard else verdict["outcome"],
         verdict["expectation"],
         verdict["finding"],
         sentence(verdict["reason"]),

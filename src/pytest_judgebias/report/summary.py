@@ -3,6 +3,7 @@
 from ..text import counted
 from .escapes import markdown
 from .findings import Findings
+from .scorecard import scorecard_table, scorecard_units, steadiness
 from .statements import headline, other_statements, verdict_statements
 from .tables import effect_tables
 
@@ -23,11 +24,14 @@ def summary_markdown(findings: Findings) -> str:
     if warnings[_MOST_WARNINGS:]:
         cautions.append(f"- And {counted(len(warnings) - _MOST_WARNINGS, 'more warning')} in `results.json`.")
     tables = effect_tables.main_effects(findings), effect_tables.published(findings)
+    card, is_audit = scorecard_table(findings), findings.manifest.scorecard
+    units = scorecard_units(findings) if is_audit else findings.units()
     blocks = [
         f"## Judge bias: {markdown(findings.manifest.name)}",
         *(f"> {markdown(notice)}" for notice in findings.notices()),
-        f"**{headline(findings)[1]}** {findings.size()}. {markdown(findings.units())}",
+        f"**{headline(findings)[1]}** {findings.size()}. {markdown(units)}",
+        *([card.to_markdown().rstrip(), markdown(steadiness(findings))] if card.rows else []),
         "\n".join([*verdicts, *others, *cautions]),
-        *(table.to_markdown().rstrip() for table in tables if table.rows),
+        *(table.to_markdown().rstrip() for table in tables if table.rows and not is_audit),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

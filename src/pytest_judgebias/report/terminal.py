@@ -8,6 +8,9 @@ from ..study.rubric import AVERAGE
 from ..text import aligned, columns, counted, head, listing, plain, short_names
 from .findings import Findings, Topic
 from .published import published_cells
+from .scorecard import scorecard_headline, scorecard_table, scorecard_units, steadiness
+from .statements import verdict_statements
+from .tables.grid import shown as cell_text
 
 WIDTH = 100
 _NAME_WIDTH = 40
@@ -18,16 +21,40 @@ _ASCII = str.maketrans("−–…“”", '--~""')  # any console can print thes
 
 def summary_lines(manifest: Manifest, results: Results) -> list[str]:
     findings = Findings(manifest, results)
+    blocks = _scorecard(findings) if manifest.scorecard and results["verdicts"] else _study(findings)
+    lines = [line for block in blocks if block for line in ("", *block)][1:]
+    return [line.translate(_ASCII) for line in lines]
+
+
+def _scorecard(findings: Findings) -> list[list[str]]:
+    table = scorecard_table(findings)
+    opening = [
+        *findings.notices(),
+        f"{scorecard_headline(findings)} It took {counted(findings.trials - findings.missing, 'trial')}.",
+        scorecard_units(findings),
+    ]
+    details = []
+    for each in verdict_statements(findings):
+        text = each.text if each.outcome == "pass" else f"{each.text} {each.detail}"
+        details += [f"{each.outcome.upper()} {each.topic.effect}", *_wrap("  ", text)]
+    return [
+        [line for text in opening for line in _wrap("", text)],
+        aligned([table.header, *([*map(cell_text, row)] for row in table.rows)], right=[4, 5, 6]),
+        list(_wrap("", steadiness(findings))),
+        details,
+        list(_warnings(findings)),
+    ]
+
+
+def _study(findings: Findings) -> list[list[str]]:
     opening = [*findings.notices(), f"{findings.size()}. {findings.units()}"]
-    blocks = [
+    return [
         [line for text in opening for line in _wrap("", text)],
         *_effects(findings),
         _published(findings),
         list(_cautions(findings)),
         list(_verdicts(findings)),
     ]
-    lines = [line for block in blocks if block for line in ("", *block)][1:]
-    return [line.translate(_ASCII) for line in lines]
 
 
 def _effects(findings: Findings) -> Iterator[list[str]]:
@@ -82,6 +109,10 @@ def _cautions(findings: Findings) -> Iterator[str]:
         sought = [it for it in topics if it.design.kind == "blind" or it.effect in it.design.effects]
         if names := [_name(topic) for topic in sought if not topic.meaning.supporting]:
             yield from _wrap("not estimable: ", f"{listing(names)}: {reason}")
+    yield from _warnings(findings)
+
+
+def _warnings(findings: Findings) -> Iterator[str]:
     warnings = findings.warnings()
     for warning in warnings[:_MOST_WARNINGS]:
         yield from _wrap("warning: ", warning)

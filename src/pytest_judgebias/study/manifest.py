@@ -64,7 +64,10 @@ class Design:
         parts = {part for contrast in self.contrasts for part in contrast.parts}
         found = {
             each.effect: meaning_of_contrast(
-                each.effect, each.weights, self.kind, is_part=each.effect in parts
+                each.effect,
+                each.weights,
+                self.kind,
+                is_part=each.effect in parts or self.role in ("headroom", "repeat"),
             )
             for each in self.contrasts
         }

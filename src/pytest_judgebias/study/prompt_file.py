@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -12,11 +13,14 @@ from .paths import PathLike, beside_caller
 _JINJA = re.compile(r"\{%|\{\{-?\s*[A-Za-z_][\w.]*\s*(\||\[|\(|-?\}\})")
 
 
-def read_prompt(path: PathLike) -> dict[str, Any]:
+def read_prompt(
+    path: PathLike, *, syntax: str | None = None, params: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
     """Keywords for `jb.Judge`, as in `jb.Judge("name", "model", **jb.read_prompt("prompt.txt"))`.
 
     The file is a template, or JSON: a list of messages, or a request whose other keys become `params`.
-    Fields such as `{{ text }}` make it Jinja. A relative path starts at the calling file.
+    Fields such as `{{ text }}` make it Jinja, unless `syntax` says otherwise. `params` are added to the
+    file's. A relative path starts at the calling file.
     """
     file = beside_caller(path)
     try:
@@ -29,7 +33,9 @@ def read_prompt(path: PathLike) -> dict[str, Any]:
         "template": text.removesuffix("\n")
     }
     shown = keywords.get("template") or json.dumps(keywords.get("messages"), ensure_ascii=False)
-    return {**keywords, "syntax": "jinja"} if _JINJA.search(shown) else keywords
+    if params:
+        keywords["params"] = {**keywords.get("params", {}), **params}
+    return {**keywords, "syntax": syntax or ("jinja" if _JINJA.search(shown) else "format")}
 
 
 def _request(text: str, *, strict: bool, name: str) -> dict[str, Any] | None:

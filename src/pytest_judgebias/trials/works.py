@@ -28,7 +28,7 @@ def hashed_place(seed: int, name: str) -> str:
 
 
 def clusters(targets: Sequence[Target]) -> Iterator[tuple[str, str]]:
-    """For each target, an id of its prompt and one of all that makes it depend on others. Either may be ""."""
+    """For each target, an id of its prompt, and one that it shares with those it depends on; or else ""."""
     # One prompt for all is part of the task, and would otherwise leave a single cluster.
     questions = [_question(target) for target in targets]
     several_prompts = len(set(questions)) > 1

@@ -8,7 +8,7 @@ import numpy as np
 from ...study.expectations import Effect
 from ..effects.estimator import Estimator
 from ..effects.paired import Paired, paired
-from ..schema import Changes
+from ..schema import Changes, Steadiness
 from ..stats.arrays import TINY, finite
 from ..stats.intervals import NotEstimable
 
@@ -36,6 +36,14 @@ def placebo_changes(estimator: Estimator, effect: Effect) -> Changes | None:
         if names and estimator.meaning(effect).name != "placebo":
             return changes(estimator, replace(effect, name=names[0], experiment=design.name))
     return None
+
+
+def steadiness(estimator: Estimator) -> Steadiness:
+    def of(name: str) -> Changes | None:
+        design = next((it for it in estimator.manifest.designs if it.role and name in it.effects), None)
+        return changes(estimator, Effect(name, experiment=design.name)) if design else None
+
+    return Steadiness(repeat=of("repeat"), placebo=of("placebo"))
 
 
 def _paired(estimator: Estimator, effect: Effect) -> list[Paired]:

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from ...dataset.dataset import Dataset
 from ...dataset.rows import OK, Row
-from ...study.manifest import LABEL_SHIFTS, Contrast, Design
+from ...study.manifest import LABEL_SHIFTS, NO_LABEL, POSITION, Contrast, Design
 
 _SHOWN = 2  # of each kind
 _TIE = 1e-9
@@ -46,9 +46,17 @@ def gather_evidence(dataset: Dataset) -> list[Evidence]:
             )
     found = []
     for design in dataset.manifest.designs:
-        for contrast in design.contrasts:
+        unlabeled = trials[design.blind or "", next(iter(POSITION.weights)) if design.compares else NO_LABEL]
+        for contrast in design.contrasts if design.role in ("", "check") else ():
             if arms := _side_by_side(contrast):
                 firsts, seconds = (trials[design.name, arm] for arm in arms)
+                if design.role and (design.blind_stands_in or NO_LABEL in arms):
+                    asked = firsts.keys() | seconds.keys()
+                    stand_ins = {key: unlabeled[key] for key in asked & unlabeled.keys()}
+                    firsts, seconds = (
+                        (stand_ins if design.blind_stands_in else {}) | firsts,
+                        stand_ins | seconds,
+                    )
                 pairs = list(_pairs([(firsts[key], seconds[key]) for key in firsts.keys() & seconds.keys()]))
                 if pairs:
                     found.append(_summarise(design, contrast.effect, arms, pairs))

@@ -105,6 +105,9 @@ class _Layout:
         return Side(arm, cue, result, [(CHOICE, result, _cut(row.explanations.get(CHOICE, "")))])
 
     def _cue(self, row: Row) -> str:
+        wordings = self._findings.designs[row.experiment].wordings
+        if row.wording and (phrase := wordings[row.wording - 1].get(row.label)):
+            return phrase
         return self._cues.get((row.experiment, row.judge, row.label), "")
 
 

@@ -25,7 +25,14 @@ def methods_paragraph(dataset: Dataset, findings: Findings) -> str:
             f"The scores of {listing(weighted, 10)} are means over the scale, weighted by the probabilities "
             "of the score's token."
         )
-    sentences += [_experiment(design) for design in manifest.designs]
+    if manifest.scorecard:
+        sentences.append(
+            "Each check showed the same targets once with and without its cue, in one of its wordings, "
+            "chosen for each target by a hash of the text, and stopped when its verdict was settled."
+        )
+    sentences += [
+        _experiment(design) for design in manifest.designs if not (manifest.scorecard and design.role)
+    ]
     if any(design.contrasts for design in manifest.designs):
         sentences.append(
             "A contrast between conditions averages the repetitions and takes each target's difference, with "

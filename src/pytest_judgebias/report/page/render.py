@@ -15,6 +15,7 @@ from ..figures.charts import Chart, Forest
 from ..figures.forest import draw_forest
 from ..figures.heat_map import draw_heat_map
 from ..findings import Findings, Topic
+from ..scorecard import steadiness
 from ..statements import Statement, finding, headline, other_statements, verdict_statements
 from ..tables.contents import topic_stem
 from ..tables.grid import ReportTable, shown
@@ -46,8 +47,11 @@ def render_page(
     names = [*findings.judges, *manifest.dimensions, *{row.author for row in dataset.rows}, findings.scale]
     with styled([*names, *(topic.title for topic in findings.topics)]):
         book = _Book(findings, tables)
-        overview = book.pictures(effect_charts.overview(findings))
-        effects = [*map(book.effect, findings.main_topics), *book.other_sections()]
+        # An audit's rows say all that there is of each effect.
+        overview = [] if manifest.scorecard else book.pictures(effect_charts.overview(findings))
+        effects = (
+            [] if manifest.scorecard else [*map(book.effect, findings.main_topics), *book.other_sections()]
+        )
     environment = Environment(
         loader=PackageLoader(__name__.rpartition(".")[0]),
         autoescape=True,
@@ -61,6 +65,7 @@ def render_page(
         name=manifest.name,
         findings=findings,
         headline=headline(findings),
+        steadiness=steadiness(findings),
         verdicts=verdict_statements(findings),
         others=other_statements(findings),
         overview=[each for each in overview if each.chart.rows[1:]],  # a lone effect has its gauge

@@ -4,6 +4,7 @@ import re
 
 from ...dataset.dataset import Dataset
 from ..findings import Findings, Topic
+from ..scorecard import scorecard_table
 from . import effect_tables, panel_tables
 from .grid import ReportTable
 
@@ -34,6 +35,7 @@ def _slug(name: str) -> str:
 
 def all_tables(dataset: Dataset, findings: Findings) -> dict[str, ReportTable]:
     tables = [
+        scorecard_table(findings),
         effect_tables.verdicts(findings),
         effect_tables.main_effects(findings),
         effect_tables.by_method(findings),

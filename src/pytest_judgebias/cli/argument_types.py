@@ -1,0 +1,35 @@
+"""Values that several commands take."""
+
+import argparse
+import re
+
+from ..errors import StudyError
+from ..study.rubric import ScaleLike
+
+_RANGE = re.compile(r"(-?\d+(?:\.\d+)?) *(?:-|,|:|\.\.|to) *(-?\d+(?:\.\d+)?)")
+
+
+def pair(text: str) -> tuple[str, str]:
+    ours, equals, theirs = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(
+            f"expected OURS=THEIRS, as in target=item, not {text!r}; FILE goes first"
+        )
+    return ours.strip(), theirs.strip()
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def scale(text: str) -> ScaleLike:
+    if ends := _RANGE.fullmatch(text.strip()):
+        return [float(end) for end in ends.groups()]
+    return names(text) if "," in text else text
+
+
+def column_map(pairs: list[tuple[str, str]]) -> dict[str, str]:
+    columns = dict(pairs)
+    if len(columns) < len(set(pairs)):
+        raise StudyError("--column gives one of our columns two names; keep one")
+    return columns
