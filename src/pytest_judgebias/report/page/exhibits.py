@@ -11,6 +11,7 @@ from ...study.rubric import CHOICE
 from ...text import counted
 from ..findings import Findings
 from ..numbers import number
+from ..scorecard import worst_first
 from .evidence import Evidence, TrialPair, gather_evidence
 
 _LONGEST_TEXT = 3000  # characters; the data set has the rest
@@ -42,7 +43,13 @@ class Showcase:
 
 def cases(dataset: Dataset, findings: Findings) -> list[Showcase]:
     layout = _Layout(dataset, findings)
-    return [layout.case(evidence) for evidence in gather_evidence(dataset)]
+    found = gather_evidence(dataset)
+    if findings.manifest.scorecard:
+        place = {
+            it["experiment"]: number for number, it in enumerate(worst_first(findings.results["verdicts"]))
+        }
+        found.sort(key=lambda evidence: place.get(evidence.design.name, len(place)))
+    return list(map(layout.case, found))
 
 
 class _Layout:
