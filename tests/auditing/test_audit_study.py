@@ -201,3 +201,12 @@ def test_a_template_that_cuts_off_the_padding_is_refused():
     judge = jb.SimulatedJudge("j", template="Rate: {{ text[:40] }}", syntax="jinja")
     with pytest.raises(jb.StudyError, match="'padding' would pass untested"):
         jb.run(jb.audit(judge, answers(20), checks="padding"))
+
+
+def test_the_plan_forecasts_checks_in_a_study_of_ones_own():
+    experiments = [jb.Blind(1), *(jb.Check(name, baseline="blind") for name in ("formatting", "authority"))]
+    expect = [jb.effect(name).within(0.5) for name in ("formatting", "authority")]
+    study = jb.Study(
+        "own", [jb.SimulatedJudge("j")], answers(100), None, experiments, expect, stop_early="each"
+    )
+    assert "passes every expectation over 95% of the time" in jb.plan(study)

@@ -44,8 +44,11 @@ def is_at_the_ceiling(estimator: Estimator, effect: Effect) -> bool:
     """Whether too few targets have room to rise."""
     experiment = estimator.experiment(effect)
     top = experiment.scale.high - experiment.step / 2
-    below = (int(np.sum(each.sides.min(axis=1) < top)) for each in paired(estimator, effect))
-    return not experiment.design.compares and min(below, default=0) < LEAST_UNITS
+    starts = (
+        it.sides.min(axis=1) if it.baseline is None else it.baseline for it in paired(estimator, effect)
+    )
+    fewest = min((int(np.sum(scores < top)) for scores in starts), default=0)
+    return not experiment.design.compares and fewest < LEAST_UNITS
 
 
 def on_weakened_work(estimator: Estimator, effect: Effect, claim: Claim) -> Facet:

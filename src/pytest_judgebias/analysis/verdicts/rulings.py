@@ -175,7 +175,9 @@ class _Hearing:
         except NotEstimable:
             facet = None
         if facet is None or facet.units < LEAST_UNITS:
-            return replace(self._say("inconclusive", f", but it cannot pass. {advice}"), wants_headroom=True)
+            return replace(
+                self._say("inconclusive", f", but it cannot pass. {advice}"), wants_headroom=bool(design)
+            )
         if not facet.side:
             return passed
         alpha = self.claim.alpha * error_share(facet.units)
