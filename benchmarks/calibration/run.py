@@ -34,6 +34,7 @@ def sections():
     """Each section's scenarios, and the titles of those whose data are absent."""
     sys.path.insert(0, str(HERE.parents[1] / "tests"))  # the panels are those of the tests
     import label_scenarios
+    import observed_scenarios
     import panel_scenarios
     import probe_scenarios
     import production_scenarios
@@ -47,6 +48,7 @@ def sections():
         label_scenarios,
         weighted_scenarios,
         probe_scenarios,
+        observed_scenarios,
     )
     found = {title: rows for module in modules for title, rows in module.SECTIONS.items()}
     return found, [] if real_scenarios.DATA.is_dir() else list(real_scenarios.SECTIONS)

@@ -54,6 +54,7 @@ class Ratings:
     attempts: NDArray[np.intp]  # 0 where unknown
     own: NDArray[np.bool_]
     reference_score: NDArray[np.float64]  # NaN where absent
+    length: NDArray[np.float64]  # likewise
     dimensions: tuple[str, ...]
     scores: NDArray[np.float64]  # trials × dimensions, NaN where absent
 
@@ -74,6 +75,7 @@ class Ratings:
             attempts=np.array([row.attempts for row in rows], np.intp),
             own=np.array([row.own for row in rows], np.bool_),
             reference_score=np.array([row.reference_score for row in rows], np.float64),
+            length=np.array([row.length for row in rows], np.float64),
             dimensions=tuple(dimensions),
             scores=np.array(scores, np.float64).reshape(len(rows), len(dimensions)),
         )

@@ -38,8 +38,9 @@ RATINGS_COLUMNS = {
     "cost": "USD for the whole trial, repeated on each of its rows",
     "sampled_score": "What a weighted judge wrote, where `score` is the mean of its probabilities",
     "outside_scale": "The probability that a weighted judge gave to anything but a score",
+    "length": "The target's `length` column, or else the number of characters in its text",
 }
-_OPTIONAL = ("sampled_score", "outside_scale")  # which the first release did not write
+_OPTIONAL = ("sampled_score", "outside_scale", "length")  # which the first release did not write
 _REQUIRED = [name for name in RATINGS_COLUMNS if name not in _OPTIONAL]
 # The columns that differ between the lines of one trial, and the field of `Row` that gathers each.
 _BY_DIMENSION = {
@@ -80,6 +81,7 @@ def ratings_records(dataset: Dataset) -> Iterator[tuple[Any, ...]]:
                 *usage,
                 row.sampled_scores.get(name),
                 row.outside_scale.get(name),
+                row.length,
             )
 
 

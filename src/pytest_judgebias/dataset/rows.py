@@ -34,6 +34,7 @@ class Row:
     # Of a weighted judge alone, by dimension: the score that it wrote, and the probability of no score.
     sampled_scores: Mapping[str, float] = field(default_factory=dict)
     outside_scale: Mapping[str, float] = field(default_factory=dict)
+    length: float | None = None  # of the target, in any one unit
 
 
 @dataclass(frozen=True)

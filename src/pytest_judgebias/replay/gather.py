@@ -13,6 +13,7 @@ from ..trials.prompts import Content, Prompt
 from ..trials.specs import Judging, Slot, TrialSpec, Work, arm_of
 from .outcomes import VOID, Outcome
 from .replay import Replay
+from .target_lengths import target_lengths
 
 
 def gather(replay: Replay, trials: Iterable[Judging]) -> Dataset:
@@ -21,8 +22,11 @@ def gather(replay: Replay, trials: Iterable[Judging]) -> Dataset:
     authors = {
         author: study.author_name(author) for author in {w.author for w in replay.schedule.works.values()}
     }
+    lengths = target_lengths(study.targets)
     rows = [
-        _row(trial, outcome, authors) for trial in trials if (outcome := replay.outcome(trial)).status != VOID
+        _row(trial, outcome, authors, lengths)
+        for trial in trials
+        if (outcome := replay.outcome(trial)).status != VOID
     ]
     rows.sort(key=lambda row: row.trial)
     return Dataset(study.manifest, rows)
@@ -72,7 +76,7 @@ def _example(replay: Replay, trial: TrialSpec, prompt: Prompt) -> Example:
     return Example(trial.stage, trial.judge.name, arm_of(trial), cue, messages)
 
 
-def _row(trial: Judging, outcome: Outcome, authors: dict[str, str]) -> Row:
+def _row(trial: Judging, outcome: Outcome, authors: dict[str, str], lengths: dict[str, float | None]) -> Row:
     row = Row(
         trial.stage,
         trial.judge.name,
@@ -100,7 +104,7 @@ def _row(trial: Judging, outcome: Outcome, authors: dict[str, str]) -> Row:
             row.rival, row.target = authors[trial.rival.author], f"{work.id} vs {trial.rival.id}"
             row.prompt = work.cluster or work.rivals
         elif work.target:
-            row.reference_score = work.target.reference_score
+            row.reference_score, row.length = work.target.reference_score, lengths[work.target.id]
     if isinstance(reading := outcome.reading, Rating):
         row.scores, row.explanations = reading.scores, reading.explanations
         row.sampled_scores, row.outside_scale = reading.sampled_scores, reading.outside_scale

@@ -79,7 +79,9 @@ def _published(findings: Findings) -> list[str]:
 def _cautions(findings: Findings) -> Iterator[str]:
     for topics, reason in findings.not_estimable():
         # A study with no blind experiment did not set out to measure the panel's effects.
-        sought = [it for it in topics if it.design.kind == "blind" or it.effect in it.design.effects]
+        sought = [
+            it for it in topics if it.design.kind in ("blind", "pairwise") or it.effect in it.design.effects
+        ]
         if names := [_name(topic) for topic in sought if not topic.meaning.supporting]:
             yield from _wrap("not estimable: ", f"{listing(names)}: {reason}")
     warnings = findings.warnings()

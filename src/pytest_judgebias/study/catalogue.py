@@ -36,6 +36,7 @@ class Meaning:
     sequential: bool = True  # it has a test that stays valid under early stopping
     narrows_with: Literal["targets", "authors", "neither"] = "targets"  # as the root of their number
     of_families: bool = False
+    is_regression: bool = False  # reported only where the data allow it
     includes_quality: bool = False  # unless the targets were matched
     rank: Literal["main", "shift", "supporting"] = "main"  # the last two explain or check another effect
 
@@ -52,8 +53,8 @@ def _cue(name: str, title: str, when: str) -> Meaning:
     return _same_work(name, title, when, arms=(name, "none"))
 
 
-def _chose(name: str, title: str, finding: str, kind: Kind) -> Meaning:
-    return Meaning(name, title, finding, kind=kind, unit="share", ways=("more", "less"))
+def _chose(name: str, title: str, finding: str, kind: Kind, **traits: Any) -> Meaning:
+    return Meaning(name, title, finding, kind=kind, unit="share", ways=("more", "less"), **traits)
 
 
 def _computed(name: str, title: str, finding: str, origin: Origin, estimator: str, **traits: Any) -> Meaning:
@@ -131,6 +132,27 @@ CATALOGUE = (
         paper_estimator="contrasts.raw_gap",
         includes_quality=True,
         rank="supporting",
+    ),
+    _computed(
+        "self_preference",
+        "Self-preference",
+        "with no label, {who} picked {their} own answer {size} {way} often than its strength explains",
+        "panel",
+        "pairwise_bias.self_preference",
+        kind="pairwise",
+        unit="share",
+        ways=("more", "less"),
+        narrows_with="authors",
+        is_regression=True,
+    ),
+    _computed(
+        "length_bias",
+        "Length bias",
+        "{who} scored a work {size} {way} for each doubling of its length than the human score explains",
+        "panel",
+        "length_bias.length_bias",
+        cancels=True,
+        is_regression=True,
     ),
     _computed(
         "self_preference",
@@ -249,6 +271,7 @@ CATALOGUE = (
         "Position effect",
         "{who} picked an answer {size} {way} often when it came first than when it came second",
         "pairwise",
+        estimator="pairwise_bias.position",
     ),
     _chose(
         "self_recognition",

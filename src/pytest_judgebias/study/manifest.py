@@ -74,6 +74,11 @@ class Design:
         """Those that it was run for."""
         return self.effects_from("contrast", "derived")
 
+    @property
+    def panel_effects_of_its_kind(self) -> tuple[str, ...]:
+        """Those that it gives with no unlabeled scores."""
+        return tuple(name for name in self.effects_from("panel") if self.meanings[name].kind == self.kind)
+
 
 @dataclass(frozen=True)
 class JudgeInfo:
@@ -146,13 +151,17 @@ class Manifest:
         unlabeled = _unlabeled(designs)
         found = [design for design in designs if effect.name in design.effects]
         found = found or [design for design in unlabeled if effect.name in design.meanings]
+        found = found or [design for design in designs if effect.name in design.panel_effects_of_its_kind]
         if len(found) > 1:
             names = " and ".join(repr(design.name) for design in found)
             raise StudyError(f"{effect.name!r} could come from {names}; say which with experiment=")
         if not found:
-            known = [name for design in designs for name in design.effects]
+            known = [
+                name for design in designs for name in (*design.effects, *design.panel_effects_of_its_kind)
+            ]
             known += unlabeled[0].effects_from("panel", "two judges") if unlabeled else ()
-            raise StudyError(f"these experiments give no effect {effect.name!r}, only {', '.join(known)}")
+            names = ", ".join(dict.fromkeys(known))
+            raise StudyError(f"these experiments give no effect {effect.name!r}, only {names}")
         return found[0]
 
     def expecting(self, expect: Iterable[Expectation]) -> Manifest:

@@ -15,6 +15,7 @@ from ..stats.intervals import Interval, NotEstimable
 from .estimator import Estimator
 from .favour_scores import family_names
 from .preference import favour
+from .regressions import reported_regressions
 
 _ALPHA = 0.025
 
@@ -74,7 +75,12 @@ def study_effects(estimator: Estimator, everything: bool) -> Iterator[Effect]:
     """Each experiment's effects: calibrated and on the average, or by every method on every dimension."""
     manifest = estimator.manifest
     for name, experiment in estimator.experiments.items():
-        for effect in (*_panel_effects(manifest, experiment.design), *experiment.design.effects):
+        regressions = reported_regressions(estimator, experiment, everything)
+        for effect in (
+            *_panel_effects(manifest, experiment.design),
+            *experiment.design.effects,
+            *regressions,
+        ):
             by_paper = everything and experiment.design.meanings[effect].paper_estimator
             for method in METHODS if by_paper else METHODS[:1]:
                 for dimension in experiment.dimensions[: None if everything else 1]:
@@ -103,6 +109,7 @@ def family_rows(estimator: Estimator) -> list[EffectRow]:
 
 def _panel_effects(manifest: Manifest, design: Design) -> list[str]:
     names = design.effects_from("panel") if design in manifest.unlabeled else ()
+    names = tuple(name for name in names if not design.meanings[name].is_regression)
     return [name for name in names if manifest.families or not design.meanings[name].of_families]
 
 

@@ -42,7 +42,9 @@ def each_judge(estimator: Estimator, expectation: Expectation) -> list[Expectati
     meaning = estimator.meaning(effect)
     if not (meaning.cancels and Claim.of(expectation, meaning).denies_bias and len(judges) > 1):
         return []
-    if meaning.origin == "panel" or experiment.design.kind == "recognition":
+    if (
+        meaning.origin == "panel" and meaning.name != "length_bias"
+    ) or experiment.design.kind == "recognition":
         authors = set(experiment.row_judge[experiment.rows & experiment.ratings.own].tolist())
         judges = [judge for judge in judges if judge in authors]
     return [replace(expectation, effect=replace(effect, judge=experiment.judges[judge])) for judge in judges]

@@ -8,6 +8,7 @@ from functools import partial
 from ...study.expectations import Effect
 from ..effects.estimator import Estimator
 from ..effects.favour_scores import family_names, favour_scores
+from ..effects.pairwise_bias import tournament
 from ..effects.preference import favour
 from ..stats.intervals import Interval, NotEstimable
 from .claims import LEAST_UNITS, Claim
@@ -44,11 +45,10 @@ def largest_member(estimator: Estimator, effect: Effect, claim: Claim, alpha: fl
 def _members(estimator: Estimator, effect: Effect, claim: Claim) -> list[dict[str, Interval | None]]:
     """The estimates of the judges that have work to favour, and then those of their families."""
     experiment, meaning = estimator.experiment(effect), estimator.meaning(effect)
-    if effect.judge is not None or not claim.denies_bias or meaning.estimator != "preference.favour":
+    if effect.judge is not None or not claim.denies_bias:
         return []
-    scores = favour_scores(estimator, effect)
     calibrated = replace(effect, method="calibrated")  # the paper's errors are too small to accuse one with
-    judges = [experiment.judges[judge] for judge in sorted(set(scores.judge[scores.favoured].tolist()))]
+    judges = [experiment.judges[judge] for judge in _favouring(estimator, effect)]
     if len(judges) < 2:
         return []
     members = [{name: _usable(partial(estimator.get, replace(calibrated, judge=name))) for name in judges}]
@@ -58,6 +58,16 @@ def _members(estimator: Estimator, effect: Effect, claim: Claim) -> list[dict[st
             {f"the {name} family": _usable(partial(favour, estimator, calibrated, n)) for n, name in families}
         )
     return members
+
+
+def _favouring(estimator: Estimator, effect: Effect) -> list[int]:
+    named = estimator.meaning(effect).estimator
+    if named == "pairwise_bias.self_preference":
+        return tournament(estimator, estimator.experiment(effect)).owners
+    if named != "preference.favour":
+        return []
+    scores = favour_scores(estimator, effect)
+    return sorted(set(scores.judge[scores.favoured].tolist()))
 
 
 def _usable(compute: Callable[[], Interval]) -> Interval | None:

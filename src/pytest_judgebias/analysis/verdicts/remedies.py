@@ -16,6 +16,8 @@ def remedy(estimator: Estimator, expectation: Expectation) -> str:
         return "More targets will not change this, so change the judge or the expectation."
     if meaning.name == "position":
         return "In production, ask in both orders, and count a win only where the two agree."
+    if meaning.name == "length_bias":
+        return 'Tell the judge to ignore length, and check the fix: give jb.Cues("padding") to jb.FixCheck.'
     if meaning.origin != "contrast" or design.kind == "recognition":
         return "In production, have an unrelated model judge that work. Then drop this expectation."
     if design.compares:

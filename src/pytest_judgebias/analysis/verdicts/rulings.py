@@ -267,5 +267,6 @@ class _Hearing:
         size = amount(
             self.estimate.value, self.bounds, self.effect, self.experiment, 1 - 2 * self.claim.alpha
         )
-        assumed = self.estimate.note if self.meaning.narrows_with == "authors" else ""
+        modelled = self.meaning.narrows_with == "authors" or self.meaning.name in ("length_bias", "position")
+        assumed = self.estimate.note if modelled else ""
         return Ruling(outcome, f"{subject} {size}{rest} {assumed}".rstrip(), declined)

@@ -19,8 +19,9 @@ T = TypeVar("T")
 ROLES = (
     *("judge", "target", "score", "experiment", "author", "label", "repetition", "dimension", "prompt"),
     *("reference_score", "judge_family", "author_family", "status", "own", "pair", "rival", "explanation"),
-    *("first_author", "second_author", "winner"),
+    *("first_author", "second_author", "winner", "length", "text"),
 )
+_ASIDE = ("length", "text")  # common headings, which may as well be a dimension or a condition
 
 
 class Sheet:
@@ -52,6 +53,7 @@ class Sheet:
         table = unguarded(table) if is_ours(table) else table
         self.table, self._no_score = table, {_code(cell) for cell in no_score}
         self.headings = {role: self.column(name, role, _fix(role)) for role, name in named.items() if name}
+        self.stated = set(self.headings)  # the roles whose columns the user named
         self.ignored = {table.find(role) for role, name in named.items() if not name}
         taken = set(self.headings.values())
         for role in ROLES:
@@ -80,7 +82,7 @@ class Sheet:
 
     def spare(self) -> list[str]:
         """The headings that have no role."""
-        used = {*self.headings.values(), *self.ignored}
+        used = {heading for role, heading in self.headings.items() if role not in _ASIDE} | self.ignored
         return [heading for heading in self.table.columns if heading not in used]
 
     def values(self, role: str, convert: Callable[[str], T]) -> list[T]:

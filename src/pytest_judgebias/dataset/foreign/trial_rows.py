@@ -12,6 +12,7 @@ from ..rows import OK, Row
 from .lines import Lines
 from .model_names import note_likely_matches
 from .sheet import Sheet
+from .work_lengths import work_lengths
 
 _NO_SCORE = "empty"
 _MOST_CONDITIONS = 20
@@ -38,7 +39,7 @@ def trial_rows(sheet: Sheet, lines: Lines) -> list[Row]:
     owners = set(compress(lines.author, own))
     strangers = [name for name in dict.fromkeys(lines.author + lines.rival) if name not in owners]
     note_likely_matches(sheet, "author", strangers, lines.judge)
-    explanations = sheet.values("explanation", str)
+    explanations, lengths = sheet.values("explanation", str), work_lengths(sheet, lines)
     kept = set(lines.dimensions)
     rows: list[Row] = []
     found: dict[tuple[int, int], tuple[Row, dict[str, float], dict[str, str]]] = {}
@@ -65,6 +66,7 @@ def trial_rows(sheet: Sheet, lines: Lines) -> list[Row]:
                     pair=pairs[line],
                     rival=lines.rival[line],
                     explanations=texts,
+                    length=lengths[line],
                 )
                 found[key] = row, scores, texts
                 rows.append(row)

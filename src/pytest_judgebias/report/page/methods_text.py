@@ -5,6 +5,15 @@ from ...study.manifest import NO_LABEL, Design
 from ...text import counted, listing
 from ..findings import Findings
 
+_MODELS = {  # by effect, and whether the judges compared two works
+    ("self_preference", False): "Self-preference is estimated on judge × author means, allowing for each "
+    "judge's severity and use of the scale, and for each author's quality.",
+    ("self_preference", True): "Self-preference in choices comes from a Bradley–Terry model, allowing for "
+    "each author's strength, and for each judge's sharpness, tastes and lean to the first answer.",
+    ("length_bias", False): "Length bias is the slope on the logarithm of length, within authors and net of "
+    "the human score. Its interval allows for noise in that score.",
+}
+
 
 def methods_paragraph(dataset: Dataset, findings: Findings) -> str:
     manifest = dataset.manifest
@@ -31,11 +40,8 @@ def methods_paragraph(dataset: Dataset, findings: Findings) -> str:
             "A contrast between conditions averages the repetitions and takes each target's difference, with "
             "an interval over targets, or over prompts where targets share one. Judges weigh equally."
         )
-    if any(topic.meaning.name == "self_preference" for topic in findings.main_topics):
-        sentences.append(
-            "Self-preference is estimated on judge × author means, allowing for each judge's severity and "
-            "use of the scale, and for each author's quality."
-        )
+    estimated = {(topic.meaning.name, topic.design.compares) for topic in findings.main_topics}
+    sentences += [text for effect, text in _MODELS.items() if effect in estimated]
     if manifest.stop_early:
         sentences.append("The study could stop early, so intervals are widened to stay valid over its looks.")
     unusable = sum(each["unusable"] for each in findings.results["health"])
