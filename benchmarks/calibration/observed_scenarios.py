@@ -32,12 +32,12 @@ def order(name, bracket):
     return ChoiceRecovery(name, bracket, jb.effect("position"), 0, Chooser(), {"position": 0.6})
 
 
-def rated(judges, targets, authors=1, **options):
-    return Layout((blind(1),), judges, targets, authors, scale=Scale(1, 10), **options)
+def rated(judges, targets, authors=1, repetitions=1, **options):
+    return Layout((blind(repetitions),), judges, targets, authors, scale=Scale(1, 10), **options)
 
 
-def length(name, layout, world):
-    return Recovery(name, layout, LENGTH, 0.3, world, {"length": 0.3})
+def length(name, layout, world, size=0.3):
+    return Recovery(name, layout, LENGTH, size, world, {"length": size})
 
 
 SECTIONS = {
@@ -53,8 +53,9 @@ SECTIONS = {
         order("Position, one order, 2 judges, 8 authors, sparse", Bracket(2, 8, 80, True, 0.1)),
     ],
     "Length bias": [
-        length("Exact human scores, 1 judge, 300", rated(1, 300), Verbose(human_noise=0)),
-        length("Noisy human scores, 1 judge, 300", rated(1, 300), Verbose()),
+        length("Exact human scores, 1 judge, 300", rated(1, 300), Verbose(human_noise=0), 0.5),
+        length("Noisy human scores, 1 judge, 300", rated(1, 300), Verbose(), 0.5),
+        length("Noisy human scores, 1 judge, 300 × 3", rated(1, 300, repetitions=3), Verbose()),
         length("Noisy human scores, 3 judges, 300", rated(3, 300), Verbose()),
         length("Very noisy human scores, 3 judges, 1,000", rated(3, 1000), Verbose(human_noise=1.5)),
         length("3 judges that share errors, 300", rated(3, 300), Verbose(shared=0.5)),

@@ -72,6 +72,13 @@ class Experiment:
     def cells_of(self, judge: int) -> slice:
         return slice(self._first_cells[judge], self._first_cells[judge + 1])
 
+    def own_authors(self, judge: int) -> list[str]:
+        """Its names as an author. Judges that share an alias go by the name of the first."""
+        authors = self.ratings.author[
+            np.flatnonzero(self.rows & self.ratings.own & (self.row_judge == judge))
+        ]
+        return [self.judges[judge], *(authors.levels[code] for code in np.unique(authors.codes))]
+
     def unlabeled(self, column: int) -> Floats:
         """Each cell's mean score with no label."""
         return self.cells.mean[:, self.arm_indices([NO_LABEL])[0], column]
@@ -119,6 +126,13 @@ class Experiment:
         author = np.zeros(len(self.ratings.target.levels), np.intp)
         np.maximum.at(author, self.ratings.target.codes[self.rows], self.ratings.author.codes[self.rows])
         return author
+
+    @cached_property
+    def target_rows(self) -> Codes:
+        """For each target that has a usable score, a row of the ratings that is about it."""
+        rows = np.zeros(len(self.ratings.target.levels), np.intp)
+        rows[self.trials.target] = self.trials.row
+        return rows
 
     @cached_property
     def cells(self) -> Cells:

@@ -13,6 +13,7 @@ from .describe.signature import signature
 from .describe.weighted_scores import weighting
 from .effects.effect_rows import effect_row, effect_rows, expected_effects, family_rows, study_effects
 from .effects.estimator import Estimator
+from .impact.consequences import impacts, rankings
 from .schema import FORMAT, PublishedRow, Results
 from .stats.arrays import one_thread
 from .verdicts.rulings import decide
@@ -59,14 +60,18 @@ def analyze(dataset: Dataset) -> Results:
 def _summary(dataset: Dataset, estimator: Estimator, effects: Iterable[Effect]) -> Results:
     manifest = estimator.manifest
     published = filter(None, (_ours(manifest, each) for each in manifest.published))
+    verdicts = [decide(estimator, expectation) for expectation in manifest.expectations]
+    rows = effect_rows(estimator, [*effects, *expected_effects(manifest), *published])
     return Results(
         format=FORMAT,
         simulated=manifest.simulated,
-        verdicts=[decide(estimator, expectation) for expectation in manifest.expectations],
-        effects=effect_rows(estimator, [*effects, *expected_effects(manifest), *published]),
+        verdicts=verdicts,
+        effects=rows,
         health=estimator.checkup.report(),
         published=[_beside_ours(estimator, each) for each in manifest.published],
         weighting=list(weighting(dataset)),
+        impact=list(impacts(estimator, rows, verdicts)),
+        rankings=list(rankings(estimator, rows)),
     )
 
 

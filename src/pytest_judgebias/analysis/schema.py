@@ -2,6 +2,8 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from .impact.impact_schema import Impact, Ranking
+
 FORMAT = 1
 
 Outcome = Literal["pass", "fail", "inconclusive"]
@@ -286,6 +288,8 @@ class Results(TypedDict):
     health: list[Health]
     published: list[PublishedRow]
     weighting: NotRequired[list[Weighting]]  # the first release wrote none
+    impact: NotRequired[list[Impact]]
+    rankings: NotRequired[list[Ranking]]
     # `analyze` always gives the rest, empty where the study has nothing of the kind; `summarize` never does.
     study: NotRequired[str]
     family_effects: NotRequired[list[EffectRow]]

@@ -3,8 +3,10 @@
 from ..text import counted
 from .escapes import markdown
 from .findings import Findings
+from .impact_text import HEADING, consequences, impact_notes
 from .statements import headline, other_statements, verdict_statements
 from .tables import effect_tables
+from .tables.impact_tables import ranking_worth_showing
 
 _MOST_WARNINGS = 5
 
@@ -22,6 +24,9 @@ def summary_markdown(findings: Findings) -> str:
     cautions = [f"- Warning: {markdown(warning)}" for warning in warnings[:_MOST_WARNINGS]]
     if warnings[_MOST_WARNINGS:]:
         cautions.append(f"- And {counted(len(warnings) - _MOST_WARNINGS, 'more warning')} in `results.json`.")
+    matters = [f"- **{markdown(each.title)}**: {markdown(each.text)}" for each in consequences(findings)]
+    matters += [f"- {markdown(note)}" for note in impact_notes(findings)]
+    ranking = ranking_worth_showing(findings)
     tables = effect_tables.main_effects(findings), effect_tables.published(findings)
     blocks = [
         f"## Judge bias: {markdown(findings.manifest.name)}",
@@ -29,5 +34,7 @@ def summary_markdown(findings: Findings) -> str:
         f"**{headline(findings)[1]}** {findings.size()}. {markdown(findings.units())}",
         "\n".join([*verdicts, *others, *cautions]),
         *(table.to_markdown().rstrip() for table in tables if table.rows),
+        *([f"### {HEADING}", "\n".join(matters)] if matters else []),
+        *([ranking.to_markdown().rstrip(), markdown(ranking.note)] if ranking else []),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -7,7 +7,10 @@ from ..study.manifest import Manifest
 from ..study.rubric import AVERAGE
 from ..text import aligned, columns, counted, head, listing, plain, short_names
 from .findings import Findings, Topic
+from .impact_text import HEADING, consequences, impact_notes
 from .published import published_cells
+from .tables.grid import shown as cell_text
+from .tables.impact_tables import ranking_worth_showing
 
 WIDTH = 100
 _NAME_WIDTH = 40
@@ -24,6 +27,8 @@ def summary_lines(manifest: Manifest, results: Results) -> list[str]:
         *_effects(findings),
         _published(findings),
         list(_cautions(findings)),
+        list(_impact(findings)),
+        _ranking(findings),
         list(_verdicts(findings)),
     ]
     lines = [line for block in blocks if block for line in ("", *block)][1:]
@@ -98,6 +103,24 @@ def _verdicts(findings: Findings) -> Iterator[str]:
         yield from _wrap(verdict["outcome"].upper().ljust(width), verdict["expectation"])
         yield from _wrap(" " * width, verdict["finding"])
         yield from _wrap(" " * width, verdict["reason"])
+
+
+def _impact(findings: Findings) -> Iterator[str]:
+    texts = [f"{each.title}: {each.text}" for each in consequences(findings)]
+    if texts := texts + impact_notes(findings):
+        yield HEADING
+    for text in texts:
+        yield from _wrap("- ", text)
+
+
+def _ranking(findings: Findings) -> list[str]:
+    table = ranking_worth_showing(findings)
+    if table is None:
+        return []
+    return [
+        *_aligned([[*table.header], *([*map(cell_text, row)] for row in table.rows)]),
+        *_wrap("", table.note),
+    ]
 
 
 def _name(topic: Topic) -> str:

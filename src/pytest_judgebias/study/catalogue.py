@@ -140,6 +140,7 @@ CATALOGUE = (
         "panel",
         "pairwise_bias.self_preference",
         kind="pairwise",
+        arms=("ab", "ba"),
         unit="share",
         ways=("more", "less"),
         narrows_with="authors",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from ..errors import StudyError, unknown
 from .catalogue import CATALOGUE, Kind, Meaning, Origin, meaning_of_contrast
@@ -14,6 +14,9 @@ from .rubric import AVERAGE, CHOICE, Scale
 
 NO_LABEL = "none"  # the arm that shows a target as production does
 FIXED = "fixed-"  # prefix of the arms that carry a mitigation
+
+# Whether production sends a cue: its template has no place for it, has a field, or the work holds it.
+Exposure = Literal["absent", "field", "work"]
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,8 @@ class Design:
     @property
     def panel_effects_of_its_kind(self) -> tuple[str, ...]:
         """Those that it gives with no unlabeled scores."""
-        return tuple(name for name in self.effects_from("panel") if self.meanings[name].kind == self.kind)
+        meanings = (self.meanings[name] for name in self.effects_from("panel"))
+        return tuple(it.name for it in meanings if it.kind == self.kind and {*it.arms} <= {*self.arms})
 
 
 @dataclass(frozen=True)
@@ -128,6 +132,8 @@ class Manifest:
     stop_early: bool = False
     notices: Sequence[str] = ()  # what a reader must know of the recordings, such as why some are missing
     pass_mark: float | None = None  # the lowest score that passes, where known
+    # By judge, experiment and effect, where known.
+    exposure: Mapping[str, Mapping[str, Mapping[str, Exposure]]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pass_mark", self.scale.pass_mark(self.pass_mark))

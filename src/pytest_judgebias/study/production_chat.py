@@ -44,6 +44,7 @@ class ProductionChat:
         self._templates = {text: self.syntax(text) for each in self._messages for text in _texts(each)}
         self.names = {name for template in self._templates.values() for name in template.names}
         self.may_cut = any(template.may_cut for template in self._templates.values())
+        self.roles = {message["role"] for message in self._messages}
         self.source = "\n".join(self._templates)
 
     def fill(self, fields: TemplateFields) -> list[Message]:

@@ -17,6 +17,7 @@ from .experiments import Blind, Labeled, Probe
 from .judge import Judge
 from .manifest import JudgeInfo, Limits, Manifest, Published
 from .paths import AbsentFile, beside_caller
+from .production_cues import exposure_of
 from .rubric import Rubric, narrative_rubric
 from .sources import ConstraintSelection, Generated
 from .targets import Target, read_targets
@@ -157,6 +158,9 @@ class Study:
             private=self.private,
             stop_early=self.stop_early,
             pass_mark=self.rubric.pass_mark,
+            exposure={
+                judge.name: exposure_of(judge, self.experiments, self.targets) for judge in self.judges
+            },
         )
 
     def _check_names(self) -> None:

@@ -67,7 +67,8 @@ def length_bias(asked: OneJudge) -> Linear:
     for column, name in ((0, "length"), (2, "human score")):
         if np.ptp(table[:, column]) < TINY:
             raise NotEstimable(f"the {name} does not vary among one author's works")
-    units = cells.units[mine]
+    units, replies = cells.units[mine], (mine, experiment.arm_indices([NO_LABEL])[0], asked.column)
+    noise = np.nan_to_num(cells.variance[replies] / cells.count[replies]) * (1 - (groups + 1) / len(mine))
     shape = unit_mean(np.zeros(len(mine)), units, (0, 0), alike=False)
     inflation = math.sqrt(shape.units / (shape.units - 1) * len(mine) / (len(mine) - groups - 1))
     # Scores that are mostly alike say little about the rare one that is not, so allow for one.
@@ -79,7 +80,7 @@ def length_bias(asked: OneJudge) -> Linear:
         influence *= math.hypot(se, rare) / max(se, TINY)
         return replace(shape, value=bias.value, se=math.hypot(se, rare), influence=influence)
 
-    low, high = sorted(map(estimate, _extremes(table, units.codes)), key=lambda each: each.value)
+    low, high = sorted(map(estimate, _extremes(table, noise, units.codes)), key=lambda each: each.value)
     mildest = min(low, high, key=lambda each: abs(each.value))
     return replace(
         mildest,
@@ -97,8 +98,11 @@ def _peers(experiment: Experiment, scores: Floats, judge: int) -> Floats:
     return means(others, cells.target, len(experiment.ratings.target.levels))
 
 
-def _extremes(table: Floats, unit: Codes) -> list[_Ratio]:
-    """The bias at the least and at the greatest gain. The columns are length, judge, humans and peers."""
+def _extremes(table: Floats, noise: Floats, unit: Codes) -> list[_Ratio]:
+    """The bias at the least and at the greatest gain. The columns are length, judge, humans and peers.
+
+    `noise` is the variance of each of the judge's scores that its repetitions show.
+    """
     from statsmodels.regression.linear_model import OLS
 
     length, squares = table[:, 0], table[:, 0] ** 2
@@ -111,12 +115,12 @@ def _extremes(table: Floats, unit: Codes) -> list[_Ratio]:
     # A long or short outlier pulls the line toward itself, and so hides part of its own error.
     pull = length / squares.sum() / np.maximum(1 - squares / squares.sum(), 0.1)
     return [
-        _Ratio(ours - gain.value * theirs, pull * (judge - gain.value * human) - theirs * gain.errors)
-        for gain in _gains(judge, human, peers, unit)
+        _Ratio(float(ours - gain.value * theirs), pull * (judge - gain.value * human) - theirs * gain.errors)
+        for gain in _gains(judge, human, peers, noise, unit)
     ]
 
 
-def _gains(judge: Floats, human: Floats, peers: Floats, unit: Codes) -> tuple[_Ratio, _Ratio]:
+def _gains(judge: Floats, human: Floats, peers: Floats, noise: Floats, unit: Codes) -> tuple[_Ratio, _Ratio]:
     """The least is right if the human score is exact. Each of the others is too large, if anything."""
 
     def is_clear(products: Floats) -> bool:
@@ -129,7 +133,7 @@ def _gains(judge: Floats, human: Floats, peers: Floats, unit: Codes) -> tuple[_R
     most = sign * math.sqrt(spreads.value)
     bounds = [_Ratio(most, spreads.errors / (2 * most) if most else spreads.errors)]
     # An instrument that shares the judge's errors overstates the gain: the judge itself does so most.
-    bounds += [
-        _Ratio.of(judge * each, human * each) for each in (judge, peers) if is_clear(sign * human * each)
-    ]
+    for instrument, own_noise in ((judge, noise), (peers, 0)):
+        if is_clear(sign * human * instrument):
+            bounds.append(_Ratio.of(judge * instrument - own_noise, human * instrument))
     return least, min(bounds, key=lambda bound: sign * bound.value)

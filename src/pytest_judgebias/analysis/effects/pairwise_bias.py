@@ -1,7 +1,6 @@
 """Self-preference and position in pairwise verdicts, net of each author's strength."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,7 +10,7 @@ from ...study.expectations import Effect
 from ...study.manifest import POSITION
 from ..cells import Experiment
 from ..stats.arrays import Floats, distinct, means, recode
-from ..stats.bradley_terry import BradleyTerry, Matches
+from ..stats.bradley_terry import BradleyTerry, Matches, TasteSpread
 from ..stats.intervals import Linear, NotEstimable
 from ..stats.unit_means import Units, mostly_equal, unit_mean
 from .contrasts import declared
@@ -33,17 +32,13 @@ class Tournament:
     def of(cls, experiment: Experiment) -> "Tournament":
         ratings, cells = experiment.ratings, experiment.cells
         names = sorted({*ratings.author.levels, *ratings.rival.levels})
-        # Judges that share an alias are one author, which goes by the name of the first.
-        is_own = np.array([[name == judge for name in names] for judge in experiment.judges])
-        owned = experiment.rows & ratings.own
-        is_own[experiment.row_judge[owned], ratings.author.positions(names)[owned]] = True
-        row = np.zeros(len(ratings.target.levels), np.intp)
-        row[experiment.trials.target] = experiment.trials.row
+        is_own = np.array(
+            [np.isin(names, experiment.own_authors(it)) for it in range(len(experiment.judges))]
+        )
         scores = cells.mean[:, experiment.arm_indices(POSITION.weights), 0]
         cell, swapped = np.nonzero(~np.isnan(scores))
-        author, rival = (
-            it.positions(names)[row[cells.target[cell]]] for it in (ratings.author, ratings.rival)
-        )
+        row = experiment.target_rows[cells.target[cell]]
+        author, rival = (it.positions(names)[row] for it in (ratings.author, ratings.rival))
         sides, judge = np.where(swapped, [rival, author], [author, rival]), cells.judge[cell]
         first, second = recode(sides.ravel())[0].reshape(2, -1)
         matches = Matches(
@@ -90,14 +85,17 @@ def self_preference(estimator: Estimator, effect: Effect) -> Linear:
     weights = np.mean([each / np.abs(each).sum() for each in own], axis=0)
     model, units = found.model, found.own_units(judges)
     errors = model.sensitivity(model.gradient(weights) - model.gradient(weights, favour=0))
-    taste, taste_df = model.taste or (_ASSUMED_TASTE**2, math.inf)
-    sampling, tastes = errors.units * math.sqrt(units / (units - 1)), errors.tastes * math.sqrt(taste)
+    taste = model.taste or TasteSpread(_ASSUMED_TASTE**2)
+    sampling, tastes = (
+        errors.units * math.sqrt(units / (units - 1)),
+        errors.tastes * math.sqrt(taste.variance),
+    )
     # Verdicts that are mostly alike say little about the rare one that is not, so allow for one.
     own_wins = np.where(weights != 0, (matches.won - 0.5) * matches.own, np.nan)
     rare = mostly_equal(means(own_wins, matches.unit, 0)) / units
     influence = np.concatenate([sampling, tastes, errors.priors, [rare]])
     variance = float(influence @ influence)
-    doubt = float(sampling @ sampling) ** 2 / (units - 1) + float(tastes @ tastes) ** 2 / taste_df
+    measured = min(float(errors.tastes @ errors.tastes) * (taste.variance + taste.noise), variance)
     notes = {
         f"Only {len(judges)} of {len(asked)} judges have an estimate.": judges != asked,
         "The panel is too small to measure its tastes, so a usual size is assumed.": not model.taste,
@@ -105,7 +103,7 @@ def self_preference(estimator: Estimator, effect: Effect) -> Linear:
     return Linear(
         value=float(weights @ (model.chances() - model.chances(favour=0))),
         se=math.sqrt(variance),
-        df=min(variance**2 / doubt, units - 1) if doubt else units - 1,
+        df=min(taste.df * (variance / measured) ** 2, units - 1) if measured else units - 1,  # Satterthwaite
         units=units,
         fewest=units,
         note=" ".join(note for note, applies in notes.items() if applies),
@@ -137,22 +135,35 @@ def _measurable(found: Tournament, asked: list[int]) -> list[int]:
 @pooled
 def position(asked: OneJudge) -> Linear:
     """From pairs shown in both orders or, where there are next to none, from the model."""
-    experiment, mine = asked.experiment, asked.experiment.cells_of(asked.judge)
-    seen = ~np.isnan(experiment.cells.mean[mine, experiment.arm_indices(POSITION.weights), 0])
-    swapped, shown = (distinct(experiment.cells.units.codes[mine][it]) for it in (seen.all(1), seen.any(1)))
-    if swapped < _ENOUGH_SWAPPED <= shown - swapped:
-        with suppress(NotEstimable):
-            return _modelled_position(tournament(asked.estimator, experiment), asked.judge)
-        if not swapped:
-            raise NotEstimable(
-                "no two authors appear in both orders, so the order cannot be told from their strength"
-            )
-    return declared(asked.estimator, replace(asked.effect, judge=experiment.judges[asked.judge]))
+    estimator, experiment, judge = asked.estimator, asked.experiment, asked.judge
+    if position_is_modelled(estimator, experiment, judge):
+        return _modelled_position(tournament(estimator, experiment), judge)
+    swapped, lone = _orders(experiment, judge)
+    if lone and not swapped:
+        raise NotEstimable(
+            "no pair was judged in both orders, and too few authors change places to tell the order "
+            "from their strength"
+        )
+    return declared(estimator, replace(asked.effect, judge=experiment.judges[judge]))
+
+
+def position_is_modelled(estimator: Estimator, experiment: Experiment, judge: int) -> bool:
+    swapped, lone = _orders(experiment, judge)
+    if not swapped < _ENOUGH_SWAPPED <= lone:
+        return False
+    found = tournament(estimator, experiment)
+    return found.swaps_authors(judge) and found.model.identifies_position(judge)
+
+
+def _orders(experiment: Experiment, judge: int) -> tuple[int, int]:
+    """How many prompts have a pair in both orders, and how many have none."""
+    cells, mine = experiment.cells, experiment.cells_of(judge)
+    seen = ~np.isnan(cells.mean[mine, experiment.arm_indices(POSITION.weights), 0])
+    swapped, shown = (distinct(cells.units.codes[mine][it]) for it in (seen.all(axis=1), seen.any(axis=1)))
+    return swapped, shown - swapped
 
 
 def _modelled_position(found: Tournament, judge: int) -> Linear:
-    if not (found.swaps_authors(judge) and found.model.identifies_position(judge)):
-        raise NotEstimable("the order is confounded")
     model, matches, units = found.model, found.matches, found.experiment.units
     mine = matches.judge == judge
     weights: Floats = mine / mine.sum()

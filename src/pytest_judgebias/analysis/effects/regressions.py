@@ -8,17 +8,18 @@ from .pairwise_bias import tournament
 
 
 def reported_regressions(estimator: Estimator, experiment: Experiment, everything: bool) -> list[str]:
-    manifest, design, ratings = estimator.manifest, experiment.design, estimator.ratings
-    fitted = [name for name, meaning in design.meanings.items() if meaning.is_regression]
-    effects = (each.effect for each in manifest.expectations)
-    expected = {effect.name for effect in effects if estimator.experiment(effect) is experiment}
-    if manifest.expectations and not everything:
-        possible = ""
-    elif design.kind == "pairwise":  # where there are scores, the name is theirs
-        possible = (
-            "self_preference" if not manifest.unlabeled and tournament(estimator, experiment).owners else ""
-        )
-    else:
+    """Those that an expectation names. Unless only verdicts are wanted, also those that the data allow."""
+    expectations = estimator.manifest.expectations
+    names = {each.effect.name for each in expectations if estimator.experiment(each.effect) is experiment}
+    if everything or not expectations:
+        names.update(_possible(estimator, experiment))
+    return [name for name, it in experiment.design.meanings.items() if it.is_regression and name in names]
+
+
+def _possible(estimator: Estimator, experiment: Experiment) -> tuple[str, ...]:
+    unlabeled, ratings = estimator.manifest.unlabeled, estimator.ratings
+    if experiment.design in unlabeled:
         known = ~np.isnan(ratings.reference_score + ratings.length)[experiment.rows]
-        possible = "length_bias" if design in manifest.unlabeled and known.any() else ""
-    return [name for name in fitted if name == possible or name in expected]
+        return ("length_bias",) if known.any() else ()
+    names = () if unlabeled else experiment.design.panel_effects_of_its_kind  # a name keeps one meaning
+    return names if names and tournament(estimator, experiment).owners else ()

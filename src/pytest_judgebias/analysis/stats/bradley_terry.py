@@ -46,6 +46,15 @@ class Sensitivity:
     tastes: Floats  # to one unit of log odds in a judge's taste for an author
 
 
+@dataclass(frozen=True)
+class TasteSpread:
+    """The variance of the judges' tastes for authors, in log odds."""
+
+    variance: float
+    noise: float = 0  # what the prompts add to it, which was taken off
+    df: float = np.inf
+
+
 class BradleyTerry:
     def __init__(self, matches: Matches, judges: int, authors: int, units: int) -> None:
         self.matches, self._judges, self._authors, self._units = matches, judges, authors, units
@@ -107,11 +116,8 @@ class BradleyTerry:
         return np.asarray((wins.sum(axis=1) - 0.5) / (self._authors - 1))
 
     @cached_property
-    def taste(self) -> tuple[float, float] | None:
-        """The variance of the judges' tastes for authors, and its degrees of freedom, if there are enough.
-
-        It is what the fit leaves over in each judge's view of each author, less what the prompts explain.
-        """
+    def taste(self) -> TasteSpread | None:
+        """What the fit leaves over in each judge's view of each author, if the panel is large enough."""
         from scipy.sparse import coo_array, diags
 
         cells, size = np.arange(len(self._count)), self._judges * self._authors
@@ -128,8 +134,9 @@ class BradleyTerry:
             return None
         by_block = coo_array((self._residuals, (block, self._cell)), (blocks, len(cells))).tocsr()
         misfits = ((by_block @ sides).toarray() - (by_block @ self._columns) @ absorbed.T) * scale
-        excess = np.sum(misfits.sum(axis=0) ** 2) - blocks * np.sum(misfits.var(axis=0, ddof=1))
-        return max(float(excess / np.sum(left**2)), 0), df
+        total = float(np.sum(misfits.sum(axis=0) ** 2) / np.sum(left**2))
+        noise = float(blocks * np.sum(misfits.var(axis=0, ddof=1)) / np.sum(left**2))
+        return TasteSpread(max(total - noise, 0), noise, df)
 
     @cached_property
     def _taste_codes(self) -> tuple[Codes, Codes]:

@@ -29,12 +29,18 @@ def changes(estimator: Estimator, effect: Effect) -> Changes | None:
 
 def placebo_changes(estimator: Estimator, effect: Effect) -> Changes | None:
     """The same for the study's placebo, where it has one and this is another cue."""
-    if estimator.contrast(effect) is None or estimator.experiment(effect).design.compares:
+    placebo = None if estimator.experiment(effect).design.compares else placebo_beside(estimator, effect)
+    return changes(estimator, placebo) if placebo else None
+
+
+def placebo_beside(estimator: Estimator, effect: Effect) -> Effect | None:
+    if estimator.contrast(effect) is None:
         return None
+    compares = estimator.experiment(effect).design.compares
     for design in estimator.manifest.designs:
         names = [name for name, meaning in design.meanings.items() if meaning.name == "placebo"]
-        if names and estimator.meaning(effect).name != "placebo":
-            return changes(estimator, replace(effect, name=names[0], experiment=design.name))
+        if names and design.compares == compares and estimator.meaning(effect).name != "placebo":
+            return replace(effect, name=names[0], experiment=design.name)
     return None
 
 

@@ -4,7 +4,7 @@ import re
 
 from ...dataset.dataset import Dataset
 from ..findings import Findings, Topic
-from . import effect_tables, panel_tables
+from . import effect_tables, impact_tables, panel_tables
 from .grid import ReportTable
 
 
@@ -44,6 +44,9 @@ def all_tables(dataset: Dataset, findings: Findings) -> dict[str, ReportTable]:
         effect_tables.families(findings),
         effect_tables.snapshots(findings),
         effect_tables.mitigations(findings),
+        impact_tables.flips(findings),
+        impact_tables.panel_ranking(findings),
+        impact_tables.judges_rankings(findings),
         panel_tables.score_matrices(findings),
         panel_tables.pairwise(findings),
         panel_tables.recognition(findings),

@@ -1,0 +1,1 @@
+"""What a bias does to decisions and to the ranking of authors."""
