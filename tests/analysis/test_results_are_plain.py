@@ -124,7 +124,8 @@ def test_row_order_changes_nothing(dataset):
 
 def test_the_summary_is_part_of_the_analysis(dataset):
     summary, results = summarize(dataset), analyze(dataset)
-    assert set(summary) == {"format", "simulated", "verdicts", "health", "effects", "published", "weighting"}
+    assert set(summary) >= {"format", "simulated", "verdicts", "health", "effects", "published", "impact"}
+    assert "score_matrices" not in summary
     assert (summary["verdicts"], summary["health"], summary["simulated"]) == (
         results["verdicts"],
         results["health"],

@@ -1,5 +1,6 @@
 """Whether a bias matters, in plain sentences."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,10 +11,7 @@ from .findings import Findings
 
 HEADING = "Does it matter?"
 
-_MOST_JUDGES = 2  # of one bias, in words; the table has them all
-_NO_MARK = (
-    "To count the decisions that flip, give your pass mark: Rubric(pass_mark=), pass_mark= or --pass-mark."
-)
+_NO_MARK = "To count the decisions that flip, give your pass mark as pass_mark= or --pass-mark."
 _PRODUCTION = {
     "absent": "Production sends no such cue, unless the work or its task states it: your template has no "
     "place for one.",
@@ -28,27 +26,31 @@ class Consequence:
     text: str
 
 
-def consequences(findings: Findings) -> list[Consequence]:
-    by_bias: dict[tuple[str, str, str], list[Impact]] = {}
-    for impact in findings.results.get("impact", []):
-        by_bias.setdefault((impact["experiment"], impact["effect"], impact["dimension"]), []).append(impact)
-    found = []
-    for impacts in by_bias.values():
-        for impact in impacts[:_MOST_JUDGES]:
-            if text := " ".join(_sentences(findings, impact)):
-                whose = f" of {impact['judge']}" if findings.judges[1:] else ""
-                found.append(Consequence(impact_title(findings, impact) + whose, text))
-    return found
+@dataclass(frozen=True)
+class Consequences:
+    told: list[Consequence]
+    notes: list[str]  # on what they leave out
 
 
-def impact_notes(findings: Findings) -> list[str]:
-    """What the consequences leave out."""
+def consequences(findings: Findings, *, judges: int = 1, biases: int | None = None) -> Consequences:
+    """For no more than so many biases, and so many judges of each: those with the largest."""
     impacts = findings.results.get("impact", [])
-    biases = [(each["experiment"], each["effect"], each["dimension"]) for each in impacts]
-    more = sum(max(biases.count(bias) - _MOST_JUDGES, 0) for bias in set(biases))
-    unmarked = any(not it["flips"] and not findings.designs[it["experiment"]].compares for it in impacts)
-    notes = [f"Under impact, results.json has {more:,} more, for other judges."] if more else []
-    return notes + ([_NO_MARK] if unmarked and findings.manifest.pass_mark is None else [])
+    by_bias: dict[tuple[str, str, str], list[Consequence]] = defaultdict(list)
+    for impact in impacts:
+        if text := " ".join(_sentences(findings, impact)):
+            title = impact_title(findings, impact) + (
+                f", for {impact['judge']}" if findings.judges[1:] else ""
+            )
+            by_bias[impact["experiment"], impact["effect"], impact["dimension"]].append(
+                Consequence(title, text)
+            )
+    told = [each for alike in list(by_bias.values())[:biases] for each in alike[:judges]]
+    more = sum(map(len, by_bias.values())) - len(told)
+    notes = [f"The key impact in results.json has {more:,} more."] if more else []
+    of_scores = any(not findings.designs[each["experiment"]].compares for each in impacts)
+    return Consequences(
+        told, notes + ([_NO_MARK] if of_scores and findings.manifest.pass_mark is None else [])
+    )
 
 
 def impact_title(findings: Findings, impact: Impact) -> str:
@@ -61,7 +63,7 @@ def _sentences(findings: Findings, impact: Impact) -> Iterator[str]:
     if flips := impact["flips"]:
         yield _turned(flips, name) if impact["pass_mark"] is None else _passed(findings, flips)
         if placebo := impact["placebo_flips"]:
-            yield f"A placebo turns {placebo['up']:,} and {placebo['down']:,} of {placebo['decisions']:,}."
+            yield f"Under a placebo, {placebo['up']:,} and {placebo['down']:,} of {placebo['decisions']:,} did."
     if impact["ranking"]:
         yield _alone(impact["ranking"], name) if impact["scenario"] == "each alone" else _together(impact)
     if impact["production"]:
@@ -78,14 +80,14 @@ def _passed(findings: Findings, flips: Flips) -> str:
     grade = next((name for name, score in scale.grades.items() if score == mark), f"{mark:g}")
     where = f" at the pass mark of {grade}" if scale.graded else ""
     decisions = counted(flips["decisions"], "decision")
-    return f"Of {decisions}{where}, it turns {up} from fail to pass and {down} from pass to fail."
+    return f"Of {decisions}{where}, {up} went from fail to pass and {down} from pass to fail."
 
 
 def _turned(flips: Flips, effect: str) -> str:
     up, down = _up_and_down(flips)
     sides = {"position": "the answer shown first", "self_preference": "the judge's own answer"}
     side = sides.get(effect, "the answer that has the cue")
-    return f"Of {counted(flips['decisions'], 'comparison')}, it turns {up} toward {side} and {down} away."
+    return f"Of {counted(flips['decisions'], 'comparison')}, {up} turned toward {side} and {down} away."
 
 
 def _alone(ranking: list[Standing], effect: str) -> str:

@@ -3,7 +3,7 @@
 from ..text import counted
 from .escapes import markdown
 from .findings import Findings
-from .impact_text import HEADING, consequences, impact_notes
+from .impact_text import HEADING, consequences
 from .statements import headline, other_statements, verdict_statements
 from .tables import effect_tables
 from .tables.impact_tables import ranking_worth_showing
@@ -24,8 +24,9 @@ def summary_markdown(findings: Findings) -> str:
     cautions = [f"- Warning: {markdown(warning)}" for warning in warnings[:_MOST_WARNINGS]]
     if warnings[_MOST_WARNINGS:]:
         cautions.append(f"- And {counted(len(warnings) - _MOST_WARNINGS, 'more warning')} in `results.json`.")
-    matters = [f"- **{markdown(each.title)}**: {markdown(each.text)}" for each in consequences(findings)]
-    matters += [f"- {markdown(note)}" for note in impact_notes(findings)]
+    found = consequences(findings)
+    matters = [f"- **{markdown(each.title)}**: {markdown(each.text)}" for each in found.told]
+    matters += [f"- {markdown(note)}" for note in found.notes]
     ranking = ranking_worth_showing(findings)
     tables = effect_tables.main_effects(findings), effect_tables.published(findings)
     blocks = [

@@ -7,7 +7,7 @@ from ..study.manifest import Manifest
 from ..study.rubric import AVERAGE
 from ..text import aligned, columns, counted, head, listing, plain, short_names
 from .findings import Findings, Topic
-from .impact_text import HEADING, consequences, impact_notes
+from .impact_text import HEADING, consequences
 from .published import published_cells
 from .tables.grid import shown as cell_text
 from .tables.impact_tables import ranking_worth_showing
@@ -15,7 +15,7 @@ from .tables.impact_tables import ranking_worth_showing
 WIDTH = 100
 _NAME_WIDTH = 40
 _ABREAST = 3  # intervals on one line
-_MOST_JUDGES, _MOST_WARNINGS = 12, 6
+_MOST_JUDGES, _MOST_WARNINGS, _MOST_BIASES = 12, 6, 6
 _ASCII = str.maketrans("−–…“”", '--~""')  # any console can print these, and each is as wide
 
 
@@ -106,8 +106,8 @@ def _verdicts(findings: Findings) -> Iterator[str]:
 
 
 def _impact(findings: Findings) -> Iterator[str]:
-    texts = [f"{each.title}: {each.text}" for each in consequences(findings)]
-    if texts := texts + impact_notes(findings):
+    found = consequences(findings, biases=_MOST_BIASES)
+    if texts := [*(f"{each.title}: {each.text}" for each in found.told), *found.notes]:
         yield HEADING
     for text in texts:
         yield from _wrap("- ", text)

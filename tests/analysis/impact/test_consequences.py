@@ -49,8 +49,8 @@ def test_flips_each_way_beside_the_placebo_and_who_would_win():
         ("b", 2.5, 2, 4.5, 1),
     ]
     assert (
-        "Urgent: Of 40 decisions at the pass mark of 4, it turns 20 from fail to pass and 1 from pass to fail. "
-        "A placebo turns 1 and 0 of 40. If the work of b alone had the cue, it would go from rank 2 to 1."
+        "Urgent: Of 40 decisions at the pass mark of 4, 20 went from fail to pass and 1 from pass to fail. "
+        "Under a placebo, 1 and 0 of 40 did. If the work of b alone had the cue, it would go from rank 2 to 1."
     ) in " ".join(results.summary.split())
     assert [each["effect"] for each in results["impact"]] == ["urgent"]
 
@@ -146,3 +146,23 @@ def test_a_cue_in_the_work_shows_in_every_report(tmp_path):
         assert "part of the work itself" in text
         assert "<i>" not in text
     assert jb.analyze(tmp_path / "s/ratings.csv")["impact"][0]["production"] == "work"
+
+
+def test_pytest_shows_it_and_loads_no_statsmodels_for_plain_verdicts(pytester):
+    pytester.makepyfile(
+        """
+        import atexit, sys
+        import pytest_judgebias as jb
+
+        atexit.register(lambda: print("loaded:", "statsmodels" in sys.modules))
+        targets = [
+            {"text": f"{author} {n}", "author": author, "prompt": f"q{n}", "reference_score": n % 5}
+            for n in range(12) for author in "ab"
+        ]
+        judges = [jb.SimulatedJudge(name, self_label=2) for name in "ab"]
+        experiments = [jb.Labeled(1), jb.Pairwise()]
+        study = jb.Study("s", judges, targets, jb.Rubric(pass_mark=5), experiments, [jb.effect("label").positive()])
+        """
+    )
+    output = pytester.runpytest_subprocess("-q").stdout
+    output.fnmatch_lines(["Does it matter?", "- Label effect, for ?: Of 24 decisions at*", "loaded: False"])

@@ -4,6 +4,11 @@ from ...study.expectations import Expectation
 from ..effects.estimator import Estimator
 from .claims import Claim
 
+LENGTH_ADVICE = (
+    "Where length goes with quality, more targets may not settle it. Add repetitions or another judge, "
+    'or test length directly with jb.Cues("padding").'
+)
+
 
 def remedy(estimator: Estimator, expectation: Expectation) -> str:
     effect = expectation.effect

@@ -18,7 +18,7 @@ from .claims import LEAST_UNITS, Claim
 from .facets import Facet, Facets
 from .panel_members import largest_member, outlying_member
 from .phrases import about, amount, position, signed
-from .remedies import remedy
+from .remedies import LENGTH_ADVICE, remedy
 from .tallies import changes, placebo_changes
 
 _REAL = 0.005  # the chance on each side that a fair judge is told of a real bias
@@ -240,6 +240,8 @@ class _Hearing:
         else:
             growth = self.claim.growth_to_settle(self.estimate, self.alpha)
             end = "would settle it, if the estimate stays as it is"
+        if self.meaning.name == "length_bias" and (growth is None or self.expectation.other):
+            return LENGTH_ADVICE, None
         if growth is None:
             return f"It is too near the limit for more {noun}s to settle it.", None
         more = about(self.estimate.units * (growth - 1))

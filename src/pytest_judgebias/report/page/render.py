@@ -15,7 +15,7 @@ from ..figures.charts import Chart, Forest
 from ..figures.forest import draw_forest
 from ..figures.heat_map import draw_heat_map
 from ..findings import Findings, Topic
-from ..impact_text import consequences, impact_notes
+from ..impact_text import consequences
 from ..statements import Statement, finding, headline, other_statements, verdict_statements
 from ..tables.contents import topic_stem
 from ..tables.grid import ReportTable, shown
@@ -66,8 +66,7 @@ def render_page(
         others=other_statements(findings),
         overview=[each for each in overview if each.chart.rows[1:]],  # a lone effect has its gauge
         effects=[section for section in effects if section.pictures or section.tables],
-        consequences=consequences(findings),
-        impact_notes=impact_notes(findings),
+        consequences=consequences(findings, judges=2),
         rankings=book.tables("ranking"),
         impact_tables=book.tables("impact", "ranking-by-judge"),
         cases=cases(dataset, findings),
