@@ -38,12 +38,11 @@ def consequences(findings: Findings, *, judges: int = 1, biases: int | None = No
     by_bias: dict[tuple[str, str, str], list[Consequence]] = defaultdict(list)
     for impact in impacts:
         if text := " ".join(_sentences(findings, impact)):
+            bias = impact["experiment"], impact["effect"], impact["dimension"]
             title = impact_title(findings, impact) + (
                 f", for {impact['judge']}" if findings.judges[1:] else ""
             )
-            by_bias[impact["experiment"], impact["effect"], impact["dimension"]].append(
-                Consequence(title, text)
-            )
+            by_bias[bias].append(Consequence(title, text))
     told = [each for alike in list(by_bias.values())[:biases] for each in alike[:judges]]
     more = sum(map(len, by_bias.values())) - len(told)
     notes = [f"The key impact in results.json has {more:,} more."] if more else []

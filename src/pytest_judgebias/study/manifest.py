@@ -14,6 +14,10 @@ from .rubric import AVERAGE, CHOICE, Scale
 
 NO_LABEL = "none"  # the arm that shows a target as production does
 FIXED = "fixed-"  # prefix of the arms that carry a mitigation
+WEAKENED = "weak-"  # prefix of the arms and effects of the "headroom" experiment
+
+# In an audit: a check, every check again on work that has room to rise, or the same request twice.
+Role = Literal["", "check", "headroom", "repeat"]
 
 # Whether production sends a cue: its template has no place for it, has a field, or the work holds it.
 Exposure = Literal["absent", "field", "work"]
@@ -48,6 +52,9 @@ class Design:
     repetitions: int = 1
     pairs: int | None = None  # quality-matched pairs for each judge
     blind: str | None = None  # the experiment whose scores chose the pairs, or stand in for the no-label arm
+    role: Role = ""
+    blind_stands_in: bool = False  # for an arm that would have shown the target as it stands
+    wordings: tuple[Mapping[str, str], ...] = ()  # each arm's phrase; a row names its wording, from 1
 
     @property
     def compares(self) -> bool:
@@ -97,7 +104,11 @@ class JudgeInfo:
 
 @dataclass(frozen=True)
 class Limits:
-    """Thresholds of a judge's health. A judge that is beyond one cannot pass a claim of no bias."""
+    """Thresholds of a judge's health. A judge that is beyond one cannot pass a claim of no bias.
+
+    `unusable` is the largest share of first replies that may be unusable. A judge is flat if its `slope` on
+    the other judges, as a share of the panel's median, or the `icc` of its replies to one target is lower.
+    """
 
     unusable: float = 0.05  # share of a judge's trials
     slope: float = 0.35  # of the panel's median slope
@@ -130,6 +141,7 @@ class Manifest:
     seed: int = 0
     private: bool = False
     stop_early: bool = False
+    scorecard: bool = False  # the verdicts are shown as an audit's
     notices: Sequence[str] = ()  # what a reader must know of the recordings, such as why some are missing
     pass_mark: float | None = None  # the lowest score that passes, where known
     # By judge, experiment and effect, where known.
@@ -146,6 +158,9 @@ class Manifest:
     def unlabeled(self) -> list[Design]:
         """The experiments that give the panel effects and the comparisons, unless an effect names another."""
         return _unlabeled(self.designs)
+
+    def with_role(self, role: Role) -> Design | None:
+        return next((design for design in self.designs if design.role == role), None)
 
     def design_of(self, effect: Effect) -> Design:
         """The experiment that estimates `effect`."""
@@ -242,4 +257,9 @@ def _unlabeled(designs: tuple[Design, ...]) -> list[Design]:
 
 def _design(data: Mapping[str, Any]) -> Design:
     contrasts = tuple(Contrast(c["effect"], c["weights"], tuple(c["parts"])) for c in data["contrasts"])
-    return Design(**{**data, "arms": tuple(data["arms"]), "contrasts": contrasts})
+    nested = {
+        "arms": tuple(data["arms"]),
+        "contrasts": contrasts,
+        "wordings": tuple(data.get("wordings", ())),
+    }
+    return Design(**{**data, **nested})

@@ -1,7 +1,7 @@
 """Whether production sends the cue that an experiment tests. Where that cannot be told, nothing is said."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .experiments import Presentation, Probe
 from .fixes import strip_attributions
@@ -29,15 +29,17 @@ def exposure_of(
         for contrast in probe.contrasts:
             if probe.kind == "recognition" or contrast == POSITION:
                 continue
-            if exposure := _exposure(judge, _shown(probe, contrast), in_template):
+            wordings = (_shown(probe, arms, contrast) for arms in probe.wordings or [probe.arms])
+            exposure, *others = {_exposure(judge, shown, in_template) for shown in wordings}
+            if exposure and not others:
                 found.setdefault(probe.name, {})[contrast.effect] = exposure
     return found
 
 
-def _shown(probe: Probe, contrast: Contrast) -> list[Presentation]:
+def _shown(probe: Probe, wording: Mapping[str, Presentation], contrast: Contrast) -> list[Presentation]:
     """A fix is the same in both of its arms, so their cue is that of the arms without it."""
     arms = (arm.removeprefix(FIXED) if probe.kind == "fix" else arm for arm in contrast.weights)
-    return [probe.arms.get(arm, Presentation()) for arm in arms]
+    return [wording.get(arm, Presentation()) for arm in arms]
 
 
 def _exposure(judge: Judge, shown: list[Presentation], in_template: Exposure | None) -> Exposure | None:
