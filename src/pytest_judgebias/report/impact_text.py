@@ -47,9 +47,9 @@ def consequences(findings: Findings, *, judges: int = 1, biases: int | None = No
     more = sum(map(len, by_bias.values())) - len(told)
     notes = [f"The key impact in results.json has {more:,} more."] if more else []
     of_scores = any(not findings.designs[each["experiment"]].compares for each in impacts)
-    return Consequences(
-        told, notes + ([_NO_MARK] if of_scores and findings.manifest.pass_mark is None else [])
-    )
+    if of_scores and findings.manifest.pass_mark is None:
+        notes.append(_NO_MARK)
+    return Consequences(told, notes)
 
 
 def impact_title(findings: Findings, impact: Impact) -> str:
@@ -62,7 +62,7 @@ def _sentences(findings: Findings, impact: Impact) -> Iterator[str]:
     if flips := impact["flips"]:
         yield _turned(flips, name) if impact["pass_mark"] is None else _passed(findings, flips)
         if placebo := impact["placebo_flips"]:
-            yield f"Under a placebo, {placebo['up']:,} and {placebo['down']:,} of {placebo['decisions']:,} did."
+            yield "Under a placebo, {up:,} and {down:,} of {decisions:,} did.".format_map(placebo)
     if impact["ranking"]:
         yield _alone(impact["ranking"], name) if impact["scenario"] == "each alone" else _together(impact)
     if impact["production"]:

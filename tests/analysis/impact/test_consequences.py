@@ -151,7 +151,7 @@ def test_a_cue_in_the_work_shows_in_every_report(tmp_path):
 def test_pytest_shows_it_and_loads_no_statsmodels_for_plain_verdicts(pytester):
     pytester.makepyfile(
         """
-        import atexit, sys
+        import atexit, sys, pytest
         import pytest_judgebias as jb
 
         atexit.register(lambda: print("loaded:", "statsmodels" in sys.modules))
@@ -161,8 +161,32 @@ def test_pytest_shows_it_and_loads_no_statsmodels_for_plain_verdicts(pytester):
         ]
         judges = [jb.SimulatedJudge(name, self_label=2) for name in "ab"]
         experiments = [jb.Labeled(1), jb.Pairwise()]
-        study = jb.Study("s", judges, targets, jb.Rubric(pass_mark=5), experiments, [jb.effect("label").positive()])
+        expect = [jb.effect("label").positive()]
+
+        @pytest.mark.judgebias(jb.Study("s", judges, targets, jb.Rubric(pass_mark=5), experiments, expect))
+        def test_judge(trial):
+            trial.run()
         """
     )
     output = pytester.runpytest_subprocess("-q").stdout
     output.fnmatch_lines(["Does it matter?", "- Label effect, for ?: Of 24 decisions at*", "loaded: False"])
+
+
+@pytest.mark.parametrize(
+    ("template", "reply"), [("Rate {text}.", "{score}"), ("Pick {first} or {second}.", "{winner}")]
+)
+def test_an_audit_says_what_its_failed_checks_change(template, reply):
+    targets = [
+        {"text": f"Answer {n} by {author}, at some length.", "author": author, "prompt": f"q{n}"}
+        for n in range(60)
+        for author in ("ann", "bob")
+    ]
+    judge = jb.SimulatedJudge("j", template=template, reply=reply, self_label=2, length=1)
+    results = jb.run(jb.audit(judge, targets, jb.Rubric(pass_mark=5), checks=["label", "padding", "placebo"]))
+    label, padding = impact_of(results, "label"), impact_of(results, "padding")
+    assert (label["production"], padding["production"]) == ("absent", "work")
+    for each in (label, padding):
+        assert each["flips"]["up"] > 5 * each["flips"]["down"]
+        assert each["placebo_flips"]["decisions"] > 0
+        assert each["ranking_changes"]
+    assert {each["experiment"] for each in results["impact"]} <= {"label", "padding", "placebo"}

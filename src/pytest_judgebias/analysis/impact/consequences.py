@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...study.expectations import Effect
+from ...study.manifest import Design
 from ..effects.estimator import Estimator, OneJudge
 from ..effects.pairwise_bias import position_is_modelled
 from ..schema import EffectRow, Verdict
@@ -25,7 +26,7 @@ def impacts(estimator: Estimator, rows: Sequence[EffectRow], verdicts: Sequence[
             without = removal(estimator, [effect])
             impact["flips"], impact["ranking"] = without.flips(), without.ranking()
             impact["production"] = "work" if effect.name == "length_bias" else None
-        elif estimator.contrast(effect) and asked.experiment.design.kind != "recognition":
+        elif estimator.contrast(effect) and _could_be_production(asked.experiment.design):
             impact = _of_cue(asked)
         else:
             continue
@@ -70,6 +71,11 @@ def _asked(estimator: Estimator, effect: Effect) -> OneJudge:
     return OneJudge(
         estimator, effect, experiment, estimator.judges(effect)[0], experiment.column(effect.dimension)
     )
+
+
+def _could_be_production(design: Design) -> bool:
+    """Not where the questions or the works are our own, or nothing is changed."""
+    return design.kind != "recognition" and design.role not in ("headroom", "repeat")
 
 
 def _is_observed(estimator: Estimator, effect: Effect) -> bool:

@@ -54,18 +54,19 @@ def cue_ranking(asked: OneJudge, favoured: Collection[str] = ()) -> list[Standin
     names = sorted({*ratings.author.levels, *ratings.rival.levels})
     author, rival, plain, shifts = _entries(asked, names)
     scores, count = means(plain, author, len(names)), np.bincount(author, minlength=len(names))
+    design = experiment.design
+    if design.blind and not design.compares and (design.pairs or design.role):  # it rated only some targets
+        scores, count = _blind_means(asked, names)
     seen = sums(~np.isnan(shifts) * 1.0, author, len(names))
     enough = (seen > 0) & (seen >= np.minimum(count, _ENOUGH))
     shift = np.where(enough, means(shifts, author, len(names)), mean(shifts))
     if np.isnan(shifts).all():
         return []
-    if experiment.design.pairs is not None and experiment.design.blind:
-        scores = _blind_means(asked, names)  # matched targets are alike by design
     scores = named_only(names, scores)
 
     def with_cue(index: int) -> Floats:
         change = np.where(np.arange(len(names)) == index, shift[index], 0)
-        if experiment.design.compares:  # what it wins, its rivals lose
+        if design.compares:  # what it wins, its rivals lose
             change -= shift[index] * np.nan_to_num(
                 ratio(sums(1.0 * (rival == index), author, len(names)), count)
             )
@@ -106,8 +107,10 @@ def _entries(asked: OneJudge, names: list[str]) -> tuple[Codes, Codes, Floats, F
     return np.append(author, rival), np.append(rival, author), np.append(plain, 1 - plain), shifts
 
 
-def _blind_means(asked: OneJudge, names: list[str]) -> Floats:
+def _blind_means(asked: OneJudge, names: list[str]) -> tuple[Floats, Codes]:
+    """Each author's mean score in the blind experiment, and how many works it rests on."""
     blind = asked.estimator.experiments.get(asked.experiment.design.blind or "", asked.experiment)
     mine = blind.cells_of(asked.judge)
     author = blind.ratings.author.positions(names)[blind.target_rows[blind.cells.target[mine]]]
-    return means(blind.cells.mean[mine, 0, asked.column], author, len(names))
+    scores = blind.cells.mean[mine, 0, asked.column]
+    return means(scores, author, len(names)), np.bincount(author, minlength=len(names))
