@@ -102,7 +102,7 @@ def read_rows(table: Table) -> list[Row]:
     columns |= {
         name: table.converted(name, convert) for name, convert in _CONVERTED.items() if name in table.columns
     }
-    numeric = ("score", "reference_score", "cost", "sampled_score", "outside_scale")
+    numeric = ("score", "reference_score", "cost", "sampled_score", "outside_scale", "length")
     columns |= {name: table.numbers(name) for name in numeric if name in table.columns}
     dimensions = columns.pop("dimension")
     by_dimension = {field: columns.pop(name) for name, field in _BY_DIMENSION.items() if name in columns}
