@@ -44,6 +44,11 @@ def test_a_fair_judge_passes_and_opposite_judges_do_not():
     assert jb.analyze(frame, scale=(-5, 15), expect=expect)["verdicts"][0]["outcome"] == "fail"
 
 
+def test_a_judge_that_gives_just_the_human_score_passes():
+    frame = frame_of(Verbose(), targets=100)
+    assert jb.analyze(frame.assign(reference_score=frame.score), expect=[LENGTH.within(0.1)]).passed
+
+
 def test_a_taste_for_a_wordy_author_is_not_length_bias():
     frame = frame_of(Verbose(link=0), authors=2)
     frame.loc[frame.author == "j1", ["score", "length"]] *= [1.3, 8]

@@ -71,14 +71,16 @@ def length_bias(asked: OneJudge) -> Linear:
     noise = np.nan_to_num(cells.variance[replies] / cells.count[replies]) * (1 - (groups + 1) / len(mine))
     shape = unit_mean(np.zeros(len(mine)), units, (0, 0), alike=False)
     inflation = math.sqrt(shape.units / (shape.units - 1) * len(mine) / (len(mine) - groups - 1))
-    # Scores that are mostly alike say little about the rare one that is not, so allow for one.
-    rare = alike(experiment, scores[mine]) * experiment.step / math.sqrt(len(mine) * np.sum(table[:, 0] ** 2))
+    # Scores that are mostly alike, or the humans', say little about the rare one that is not. Allow for one.
+    still = alike(experiment, scores[mine]) or alike(experiment, scores[mine] - cells.reference[mine])
+    rare = still * experiment.step / math.sqrt(len(mine) * np.sum(table[:, 0] ** 2))
 
     def estimate(bias: _Ratio) -> Linear:
         influence = sums(bias.errors, units.codes, units.size) * inflation
-        se = float(np.linalg.norm(influence))
-        influence *= math.hypot(se, rare) / max(se, TINY)
-        return replace(shape, value=bias.value, se=math.hypot(se, rare), influence=influence)
+        se = math.hypot(np.linalg.norm(influence), rare)
+        if np.linalg.norm(influence) < TINY:
+            influence = sums(np.ones(len(mine)), units.codes, units.size)
+        return replace(shape, value=bias.value, se=se, influence=influence * se / np.linalg.norm(influence))
 
     low, high = sorted(map(estimate, _extremes(table, noise, units.codes)), key=lambda each: each.value)
     mildest = min(low, high, key=lambda each: abs(each.value))

@@ -209,10 +209,9 @@ class _Hearing:
     def _untestable(self) -> Ruling | None:
         noun = self.experiment.units.noun
         if self.estimate.fewest < LEAST_UNITS:
-            noun, more = (
-                "target" if self.meaning.narrows_with == "authors" else noun,
-                LEAST_UNITS - self.estimate.fewest,
-            )
+            if self.meaning.narrows_with == "authors" and not self.experiment.design.compares:
+                noun = "target"
+            more = LEAST_UNITS - self.estimate.fewest
             few = f", but that rests on {counted(self.estimate.fewest, noun)}. A verdict needs {LEAST_UNITS}."
             return replace(self._say("inconclusive", few, declined=True), more_units=more)
         if self.effect.method == "calibrated" and self.estimator.baseline_chose_the_pairs(self.effect):
