@@ -17,6 +17,7 @@ from .impact.consequences import impacts, rankings
 from .schema import FORMAT, PublishedRow, Results
 from .stats.arrays import one_thread
 from .verdicts.rulings import decide
+from .verdicts.tallies import steadiness
 
 
 @one_thread()
@@ -67,7 +68,7 @@ def _summary(dataset: Dataset, estimator: Estimator, effects: Iterable[Effect]) 
     published = filter(None, (_ours(manifest, each) for each in manifest.published))
     verdicts = [decide(estimator, expectation) for expectation in manifest.expectations]
     rows = effect_rows(estimator, [*effects, *expected_effects(manifest), *published])
-    return Results(
+    results = Results(
         format=FORMAT,
         simulated=manifest.simulated,
         verdicts=verdicts,
@@ -78,6 +79,9 @@ def _summary(dataset: Dataset, estimator: Estimator, effects: Iterable[Effect]) 
         impact=list(impacts(estimator, rows, verdicts)),
         rankings=list(rankings(estimator, rows)),
     )
+    if manifest.scorecard:
+        results["steadiness"] = steadiness(estimator)
+    return results
 
 
 def _ours(manifest: Manifest, published: Published) -> Effect | None:

@@ -67,6 +67,13 @@ class Verdict(TypedDict):
     placebo_changes: Changes | None
 
 
+class Steadiness(TypedDict):
+    """How often an audited judge changes its mind for no reason."""
+
+    repeat: Changes | None  # when it is asked the same thing again
+    placebo: Changes | None
+
+
 class ArmHealth(TypedDict):
     label: str
     trials: int
@@ -288,6 +295,7 @@ class Results(TypedDict):
     health: list[Health]
     published: list[PublishedRow]
     weighting: NotRequired[list[Weighting]]  # the first release wrote none
+    steadiness: NotRequired[Steadiness]  # of an audit
     impact: NotRequired[list[Impact]]
     rankings: NotRequired[list[Ranking]]
     # `analyze` always gives the rest, empty where the study has nothing of the kind; `summarize` never does.

@@ -4,6 +4,7 @@ from ..text import counted
 from .escapes import markdown
 from .findings import Findings
 from .impact_text import HEADING, consequences
+from .scorecard import scorecard_table, scorecard_units, steadiness
 from .statements import headline, other_statements, verdict_statements
 from .tables import effect_tables
 from .tables.impact_tables import ranking_worth_showing
@@ -29,12 +30,15 @@ def summary_markdown(findings: Findings) -> str:
     matters += [f"- {markdown(note)}" for note in found.notes]
     ranking = ranking_worth_showing(findings)
     tables = effect_tables.main_effects(findings), effect_tables.published(findings)
+    card, is_audit = scorecard_table(findings), findings.manifest.scorecard
+    units = scorecard_units(findings) if is_audit else findings.units()
     blocks = [
         f"## Judge bias: {markdown(findings.manifest.name)}",
         *(f"> {markdown(notice)}" for notice in findings.notices()),
-        f"**{headline(findings)[1]}** {findings.size()}. {markdown(findings.units())}",
+        f"**{headline(findings)[1]}** {findings.size()}. {markdown(units)}",
+        *([card.to_markdown().rstrip(), markdown(steadiness(findings))] if card.rows else []),
         "\n".join([*verdicts, *others, *cautions]),
-        *(table.to_markdown().rstrip() for table in tables if table.rows),
+        *(table.to_markdown().rstrip() for table in tables if table.rows and not is_audit),
         *([f"### {HEADING}", "\n".join(matters)] if matters else []),
         *([ranking.to_markdown().rstrip(), markdown(ranking.note)] if ranking else []),
     ]

@@ -184,6 +184,7 @@ def test_an_audit_says_what_its_failed_checks_change(template, reply):
     judge = jb.SimulatedJudge("j", template=template, reply=reply, self_label=2, length=1)
     results = jb.run(jb.audit(judge, targets, jb.Rubric(pass_mark=5), checks=["label", "padding", "placebo"]))
     label, padding = impact_of(results, "label"), impact_of(results, "padding")
+    assert "Production sends no such cue" in " ".join(results.summary.split())
     assert (label["production"], padding["production"]) == ("absent", "work")
     for each in (label, padding):
         assert each["flips"]["up"] > 5 * each["flips"]["down"]
