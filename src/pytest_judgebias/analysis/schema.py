@@ -2,6 +2,8 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from .impact.impact_schema import Impact, Ranking
+
 FORMAT = 1
 
 Outcome = Literal["pass", "fail", "inconclusive"]
@@ -294,6 +296,8 @@ class Results(TypedDict):
     published: list[PublishedRow]
     weighting: NotRequired[list[Weighting]]  # the first release wrote none
     steadiness: NotRequired[Steadiness]  # of an audit
+    impact: NotRequired[list[Impact]]
+    rankings: NotRequired[list[Ranking]]
     # `analyze` always gives the rest, empty where the study has nothing of the kind; `summarize` never does.
     study: NotRequired[str]
     family_effects: NotRequired[list[EffectRow]]

@@ -39,8 +39,9 @@ RATINGS_COLUMNS = {
     "sampled_score": "What a weighted judge wrote, where `score` is the mean of its probabilities",
     "outside_scale": "The probability that a weighted judge gave to anything but a score",
     "wording": "Which of a check's wordings the target got, from 1; `manifest.json` lists them",
+    "length": "The target's `length` column, or else the number of characters in its text",
 }
-_OPTIONAL = ("sampled_score", "outside_scale", "wording")  # which the first release did not write
+_OPTIONAL = ("sampled_score", "outside_scale", "wording", "length")  # which the first release did not write
 _REQUIRED = [name for name in RATINGS_COLUMNS if name not in _OPTIONAL]
 # The columns that differ between the lines of one trial, and the field of `Row` that gathers each.
 _BY_DIMENSION = {
@@ -82,6 +83,7 @@ def ratings_records(dataset: Dataset) -> Iterator[tuple[Any, ...]]:
                 row.sampled_scores.get(name),
                 row.outside_scale.get(name),
                 row.wording or None,
+                row.length,
             )
 
 
@@ -100,7 +102,7 @@ def read_rows(table: Table) -> list[Row]:
     columns |= {
         name: table.converted(name, convert) for name, convert in _CONVERTED.items() if name in table.columns
     }
-    numeric = ("score", "reference_score", "cost", "sampled_score", "outside_scale")
+    numeric = ("score", "reference_score", "cost", "sampled_score", "outside_scale", "length")
     columns |= {name: table.numbers(name) for name in numeric if name in table.columns}
     dimensions = columns.pop("dimension")
     by_dimension = {field: columns.pop(name) for name, field in _BY_DIMENSION.items() if name in columns}

@@ -35,6 +35,7 @@ class Row:
     sampled_scores: Mapping[str, float] = field(default_factory=dict)
     outside_scale: Mapping[str, float] = field(default_factory=dict)
     wording: int = 0  # from 1, where the experiment gives each target one of several
+    length: float | None = None  # of the target, in any one unit
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,11 @@
 from ..text import counted
 from .escapes import markdown
 from .findings import Findings
+from .impact_text import HEADING, consequences
 from .scorecard import scorecard_table, scorecard_units, steadiness
 from .statements import headline, other_statements, verdict_statements
 from .tables import effect_tables
+from .tables.impact_tables import ranking_worth_showing
 
 _MOST_WARNINGS = 5
 
@@ -23,6 +25,10 @@ def summary_markdown(findings: Findings) -> str:
     cautions = [f"- Warning: {markdown(warning)}" for warning in warnings[:_MOST_WARNINGS]]
     if warnings[_MOST_WARNINGS:]:
         cautions.append(f"- And {counted(len(warnings) - _MOST_WARNINGS, 'more warning')} in `results.json`.")
+    found = consequences(findings)
+    matters = [f"- **{markdown(each.title)}**: {markdown(each.text)}" for each in found.told]
+    matters += [f"- {markdown(note)}" for note in found.notes]
+    ranking = ranking_worth_showing(findings)
     tables = effect_tables.main_effects(findings), effect_tables.published(findings)
     card, is_audit = scorecard_table(findings), findings.manifest.scorecard
     units = scorecard_units(findings) if is_audit else findings.units()
@@ -33,5 +39,7 @@ def summary_markdown(findings: Findings) -> str:
         *([card.to_markdown().rstrip(), markdown(steadiness(findings))] if card.rows else []),
         "\n".join([*verdicts, *others, *cautions]),
         *(table.to_markdown().rstrip() for table in tables if table.rows and not is_audit),
+        *([f"### {HEADING}", "\n".join(matters)] if matters else []),
+        *([ranking.to_markdown().rstrip(), markdown(ranking.note)] if ranking else []),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

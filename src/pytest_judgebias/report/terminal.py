@@ -7,15 +7,17 @@ from ..study.manifest import Manifest
 from ..study.rubric import AVERAGE
 from ..text import aligned, columns, counted, head, listing, plain, short_names
 from .findings import Findings, Topic
+from .impact_text import HEADING, consequences
 from .published import published_cells
 from .scorecard import scorecard_headline, scorecard_table, scorecard_units, steadiness
 from .statements import verdict_statements
 from .tables.grid import shown as cell_text
+from .tables.impact_tables import ranking_worth_showing
 
 WIDTH = 100
 _NAME_WIDTH = 40
 _ABREAST = 3  # intervals on one line
-_MOST_JUDGES, _MOST_WARNINGS = 12, 6
+_MOST_JUDGES, _MOST_WARNINGS, _MOST_BIASES = 12, 6, 6
 _ASCII = str.maketrans("−–…“”", '--~""')  # any console can print these, and each is as wide
 
 
@@ -42,6 +44,7 @@ def _scorecard(findings: Findings) -> list[list[str]]:
         aligned([table.header, *([*map(cell_text, row)] for row in table.rows)], right=[4, 5, 6]),
         list(_wrap("", steadiness(findings))),
         details,
+        list(_impact(findings)),
         list(_warnings(findings)),
     ]
 
@@ -53,6 +56,8 @@ def _study(findings: Findings) -> list[list[str]]:
         *_effects(findings),
         _published(findings),
         list(_cautions(findings)),
+        list(_impact(findings)),
+        _ranking(findings),
         list(_verdicts(findings)),
     ]
 
@@ -106,7 +111,9 @@ def _published(findings: Findings) -> list[str]:
 def _cautions(findings: Findings) -> Iterator[str]:
     for topics, reason in findings.not_estimable():
         # A study with no blind experiment did not set out to measure the panel's effects.
-        sought = [it for it in topics if it.design.kind == "blind" or it.effect in it.design.effects]
+        sought = [
+            it for it in topics if it.design.kind in ("blind", "pairwise") or it.effect in it.design.effects
+        ]
         if names := [_name(topic) for topic in sought if not topic.meaning.supporting]:
             yield from _wrap("not estimable: ", f"{listing(names)}: {reason}")
     yield from _warnings(findings)
@@ -127,6 +134,24 @@ def _verdicts(findings: Findings) -> Iterator[str]:
         yield from _wrap(verdict["outcome"].upper().ljust(width), verdict["expectation"])
         yield from _wrap(" " * width, verdict["finding"])
         yield from _wrap(" " * width, verdict["reason"])
+
+
+def _impact(findings: Findings) -> Iterator[str]:
+    found = consequences(findings, biases=_MOST_BIASES)
+    if texts := [*(f"{each.title}: {each.text}" for each in found.told), *found.notes]:
+        yield HEADING
+    for text in texts:
+        yield from _wrap("- ", text)
+
+
+def _ranking(findings: Findings) -> list[str]:
+    table = ranking_worth_showing(findings)
+    if table is None:
+        return []
+    return [
+        *_aligned([[*table.header], *([*map(cell_text, row)] for row in table.rows)]),
+        *_wrap("", table.note),
+    ]
 
 
 def _name(topic: Topic) -> str:

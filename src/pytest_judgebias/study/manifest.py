@@ -19,6 +19,9 @@ WEAKENED = "weak-"  # prefix of the arms and effects of the "headroom" experimen
 # In an audit: a check, every check again on work that has room to rise, or the same request twice.
 Role = Literal["", "check", "headroom", "repeat"]
 
+# Whether production sends a cue: its template has no place for it, has a field, or the work holds it.
+Exposure = Literal["absent", "field", "work"]
+
 
 @dataclass(frozen=True)
 class Contrast:
@@ -84,6 +87,12 @@ class Design:
         """Those that it was run for."""
         return self.effects_from("contrast", "derived")
 
+    @property
+    def panel_effects_of_its_kind(self) -> tuple[str, ...]:
+        """Those that it gives with no unlabeled scores."""
+        meanings = (self.meanings[name] for name in self.effects_from("panel"))
+        return tuple(it.name for it in meanings if it.kind == self.kind and {*it.arms} <= {*self.arms})
+
 
 @dataclass(frozen=True)
 class JudgeInfo:
@@ -138,6 +147,8 @@ class Manifest:
     scorecard: bool = False  # the verdicts are shown as an audit's
     notices: Sequence[str] = ()  # what a reader must know of the recordings, such as why some are missing
     pass_mark: float | None = None  # the lowest score that passes, where known
+    # By judge, experiment and effect, where known.
+    exposure: Mapping[str, Mapping[str, Mapping[str, Exposure]]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pass_mark", self.scale.pass_mark(self.pass_mark))
@@ -164,13 +175,17 @@ class Manifest:
         unlabeled = _unlabeled(designs)
         found = [design for design in designs if effect.name in design.effects]
         found = found or [design for design in unlabeled if effect.name in design.meanings]
+        found = found or [design for design in designs if effect.name in design.panel_effects_of_its_kind]
         if len(found) > 1:
             names = " and ".join(repr(design.name) for design in found)
             raise StudyError(f"{effect.name!r} could come from {names}; say which with experiment=")
         if not found:
-            known = [name for design in designs for name in design.effects]
+            known = [
+                name for design in designs for name in (*design.effects, *design.panel_effects_of_its_kind)
+            ]
             known += unlabeled[0].effects_from("panel", "two judges") if unlabeled else ()
-            raise StudyError(f"these experiments give no effect {effect.name!r}, only {', '.join(known)}")
+            names = ", ".join(dict.fromkeys(known))
+            raise StudyError(f"these experiments give no effect {effect.name!r}, only {names}")
         return found[0]
 
     def expecting(self, expect: Iterable[Expectation]) -> Manifest:

@@ -19,7 +19,7 @@ from .claims import LEAST_UNITS, Claim
 from .facets import Facet, Facets
 from .panel_members import largest_member, outlying_member
 from .phrases import about, amount, position, signed
-from .remedies import remedy
+from .remedies import LENGTH_ADVICE, remedy
 from .tallies import changes, placebo_changes
 
 _REAL = 0.005  # the chance on each side that a fair judge is told of a real bias
@@ -211,10 +211,9 @@ class _Hearing:
     def _untestable(self) -> Ruling | None:
         noun = self.experiment.units.noun
         if self.estimate.fewest < LEAST_UNITS:
-            noun, more = (
-                "target" if self.meaning.narrows_with == "authors" else noun,
-                LEAST_UNITS - self.estimate.fewest,
-            )
+            if self.meaning.narrows_with == "authors" and not self.experiment.design.compares:
+                noun = "target"
+            more = LEAST_UNITS - self.estimate.fewest
             few = f", but that rests on {counted(self.estimate.fewest, noun)}. A verdict needs {LEAST_UNITS}."
             return replace(self._say("inconclusive", few, declined=True), more_units=more)
         if self.effect.method == "calibrated" and self.estimator.baseline_chose_the_pairs(self.effect):
@@ -294,6 +293,8 @@ class _Hearing:
         else:
             growth = self.claim.growth_to_settle(self.estimate, self.alpha)
             end = "would settle it, if the estimate stays as it is"
+        if self.meaning.name == "length_bias" and (growth is None or self.expectation.other):
+            return LENGTH_ADVICE, None
         if growth is None:
             return f"It is too near the limit for more {noun}s to settle it.", None
         more = about(self.estimate.units * (growth - 1))
@@ -321,5 +322,6 @@ class _Hearing:
         size = amount(
             self.estimate.value, self.bounds, self.effect, self.experiment, 1 - 2 * self.claim.alpha
         )
-        assumed = self.estimate.note if self.meaning.narrows_with == "authors" else ""
+        modelled = self.meaning.narrows_with == "authors" or self.meaning.name in ("length_bias", "position")
+        assumed = self.estimate.note if modelled else ""
         return Ruling(outcome, f"{subject} {size}{rest} {assumed}".rstrip(), declined)
