@@ -33,6 +33,7 @@ TRIAL_PANELS = 10  # to time a row
 def sections():
     """Each section's scenarios, and the titles of those whose data are absent."""
     sys.path.insert(0, str(HERE.parents[1] / "tests"))  # the panels are those of the tests
+    import human_scenarios
     import label_scenarios
     import panel_scenarios
     import probe_scenarios
@@ -47,6 +48,7 @@ def sections():
         label_scenarios,
         weighted_scenarios,
         probe_scenarios,
+        human_scenarios,
     )
     found = {title: rows for module in modules for title, rows in module.SECTIONS.items()}
     return found, [] if real_scenarios.DATA.is_dir() else list(real_scenarios.SECTIONS)

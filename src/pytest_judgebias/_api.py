@@ -9,6 +9,7 @@ from .parsing.readings import Answer, Choice, Rating, Selection
 from .providers.failures import Failure
 from .providers.messages import ToolCall
 from .providers.provider import Provider, Query, Reply
+from .sampling import labels_needed, sample_to_label
 from .scripting import StudyResults, analyze, plan, run
 from .study.battery_probes import Check
 from .study.comparisons import Pairwise, SelfRecognition
@@ -35,6 +36,7 @@ __all__ = [
     "Generated", "ImplicitAuthorship", "Judge", "Labeled", "Limits", "NamedLabels", "Pairwise", "Placebo",
     "Presentation", "Probe", "Provider", "Query", "Rating", "Reply", "Rubric", "Selection",
     "SelfRecognition", "SimulatedJudge", "Study", "StudyError", "StudyResults", "Target", "ToolCall",
-    "Trial", "Wordings", "analyze", "audit", "default_pool", "effect", "narrative_rubric", "paper_judges",
-    "paper_study", "plan", "read_prompt", "read_targets", "run", "strip_attributions",
+    "Trial", "Wordings", "analyze", "audit", "default_pool", "effect", "labels_needed", "narrative_rubric",
+    "paper_judges", "paper_study", "plan", "read_prompt", "read_targets", "run", "sample_to_label",
+    "strip_attributions",
 ]  # fmt: skip

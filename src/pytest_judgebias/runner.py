@@ -60,14 +60,14 @@ def conclude(source: Replay | Dataset, *, in_full: bool = True) -> Conclusion:
     from .analysis.results import analyze, summarize
     from .report.terminal import summary_lines
 
-    dataset, misses = _observe(source, in_full) if isinstance(source, Replay) else (source, [])
+    dataset, misses = observe(source, in_full) if isinstance(source, Replay) else (source, [])
     results = analyze(dataset) if in_full else summarize(dataset)
     manifest = dataset.manifest  # its notices are not wrapped, since they quote prompts and commands
     lines = [*map(plain, manifest.notices), *summary_lines(replace(manifest, notices=()), results)]
     return Conclusion(dataset, results, lines, misses)
 
 
-def _observe(replay: Replay, in_full: bool) -> tuple[Dataset, list[tuple[TrialSpec, Miss]]]:
+def observe(replay: Replay, in_full: bool) -> tuple[Dataset, list[tuple[TrialSpec, Miss]]]:
     replay.read_all()
     trials, study = trials_to_analyze(replay), replay.study
     dataset = with_material(replay, gather(replay, trials)) if in_full else gather(replay, trials)

@@ -19,10 +19,10 @@ from .recording.allowance import Allowance
 from .replay.replay import Replay
 from .report.shortfall import shortfall_lines
 from .study.expectations import Expectation
+from .study.human_cells import HumanColumns
 from .study.paths import PathLike
 from .study.rubric import ScaleLike
 from .study.study import Study
-from .tables.picking import Column
 from .text import plain
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class StudyResults(dict[str, Any]):
 
     def __init__(self, conclusion: runner.Conclusion) -> None:
         super().__init__(conclusion.results)
-        self._conclusion = conclusion
+        self._conclusion, self.dataset = conclusion, conclusion.dataset
 
     @property
     def passed(self) -> bool:
@@ -60,7 +60,7 @@ class StudyResults(dict[str, Any]):
         """One row a score, with the columns of `ratings.csv`."""
         import pandas as pd
 
-        return pd.DataFrame(ratings_records(self._conclusion.dataset), columns=list(RATINGS_COLUMNS))
+        return pd.DataFrame(ratings_records(self.dataset), columns=list(RATINGS_COLUMNS))
 
 
 def run(
@@ -85,7 +85,10 @@ def run(
     `rebaseline=True` replaces the baseline of a snapshot gate with today's model.
     Progress, and the cause of any missing reply, go to standard error.
     """
-    allowance, replay = Allowance(concurrency, budget, pilot, rebaseline, batch), _open(study, cassettes)
+    allowance, replay = (
+        Allowance(concurrency, budget, pilot, rebaseline, batch),
+        open_replay(study, cassettes),
+    )
     if (rebaseline or pilot or batch) and not record:
         raise StudyError("batch=, rebaseline= and pilot= call the judges, so they need record=True")
     if record:
@@ -100,19 +103,21 @@ def run(
 
 def plan(study: Study, *, batch: bool = False, cassettes: PathLike | None = None) -> str:
     """The requests, the cost still to pay and the power of a study, as text. It calls nothing."""
-    replay = _open(study, cassettes)
+    replay = open_replay(study, cassettes)
     return _for_scripts("\n".join(runner.plan(replay, replay.schedule.trials, batch=batch)))
 
 
 def analyze(
     source: Any,
     *,
-    columns: Mapping[str, Column | None] | None = None,
+    columns: Mapping[str, HumanColumns | None] | None = None,
     dimensions: Sequence[str] | None = None,
     scale: ScaleLike | None = None,
     no_score: float | str | Iterable[float | str] = (),
     aliases: Mapping[str, str] | None = None,
     pass_mark: float | str | None = None,
+    human_labels: Any = None,
+    human_scale: ScaleLike | None = None,
     expect: Iterable[Expectation] = (),
 ) -> StudyResults:
     """Every estimate, and a verdict on each expectation, from a DataFrame or a file of ratings.
@@ -121,7 +126,7 @@ def analyze(
     `columns` maps our names to your names, dotted paths or functions, as in `{"target": "item.id"}`.
     `dimensions` names the score columns, `no_score` the values that stand for none, such as -1, and
     `aliases` other names of a judge, as in `{"gpt4o": "gpt-4o"}`. `pass_mark` is the lowest score or grade
-    that passes. What had to be inferred is logged.
+    that passes. `human_labels` and `human_scale` are as in `jb.Study`. What had to be inferred is logged.
     """
     from .dataset.foreign.importing import read_ratings
     from .dataset.foreign.model_names import WARNING
@@ -134,6 +139,8 @@ def analyze(
         no_score=no_score,
         aliases=aliases,
         pass_mark=pass_mark,
+        human_labels=human_labels,
+        human_scale=human_scale,
     )
     for note in notes:
         level = logging.WARNING if note.startswith(WARNING) else logging.INFO
@@ -141,7 +148,7 @@ def analyze(
     return StudyResults(runner.conclude(replace(dataset, manifest=dataset.manifest.expecting(expect))))
 
 
-def _open(study: Study, cassettes: PathLike | None) -> Replay:
+def open_replay(study: Study, cassettes: PathLike | None) -> Replay:
     if not isinstance(study, Study):
         raise StudyError(f"expected a jb.Study, not {type(study).__name__}")
     if study.absent is not None:

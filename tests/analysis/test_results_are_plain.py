@@ -10,6 +10,7 @@ import pytest
 from support.findings import row_of
 from support.panels import VARIED, Layout, blind, labeled
 
+from pytest_judgebias.analysis.humans.human_results import HumanResults
 from pytest_judgebias.analysis.power.forecast import describe, forecast
 from pytest_judgebias.analysis.results import analyze, summarize
 from pytest_judgebias.dataset.rows import MISSING
@@ -124,7 +125,8 @@ def test_row_order_changes_nothing(dataset):
 
 def test_the_summary_is_part_of_the_analysis(dataset):
     summary, results = summarize(dataset), analyze(dataset)
-    assert set(summary) == {"format", "simulated", "verdicts", "health", "effects", "published", "weighting"}
+    expected = {"format", "simulated", "verdicts", "health", "effects", "published", "weighting"}
+    assert set(summary) == expected | set(HumanResults.__annotations__)
     assert (summary["verdicts"], summary["health"], summary["simulated"]) == (
         results["verdicts"],
         results["health"],

@@ -13,6 +13,7 @@ from .describe.signature import signature
 from .describe.weighted_scores import weighting
 from .effects.effect_rows import effect_row, effect_rows, expected_effects, family_rows, study_effects
 from .effects.estimator import Estimator
+from .humans.human_results import human_results
 from .schema import FORMAT, PublishedRow, Results
 from .stats.arrays import one_thread
 from .verdicts.rulings import decide
@@ -76,7 +77,7 @@ def _summary(dataset: Dataset, estimator: Estimator, effects: Iterable[Effect]) 
     )
     if manifest.scorecard:
         results["steadiness"] = steadiness(estimator)
-    return results
+    return {**results, **human_results(dataset, estimator)}
 
 
 def _ours(manifest: Manifest, published: Published) -> Effect | None:

@@ -2,6 +2,8 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from .humans.result_rows import AgreementDetail, Corrected, CorrectedDifference, LabelSummary
+
 FORMAT = 1
 
 Outcome = Literal["pass", "fail", "inconclusive"]
@@ -294,6 +296,12 @@ class Results(TypedDict):
     published: list[PublishedRow]
     weighting: NotRequired[list[Weighting]]  # the first release wrote none
     steadiness: NotRequired[Steadiness]  # of an audit
+    # These are empty where no target has a human label.
+    human_labels: NotRequired[list[LabelSummary]]
+    human_agreement: NotRequired[list[AgreementDetail]]
+    corrected: NotRequired[list[Corrected]]
+    corrected_pass_rates: NotRequired[list[Corrected]]
+    corrected_differences: NotRequired[list[CorrectedDifference]]
     # `analyze` always gives the rest, empty where the study has nothing of the kind; `summarize` never does.
     study: NotRequired[str]
     family_effects: NotRequired[list[EffectRow]]

@@ -1,6 +1,7 @@
 """`jb.audit`: which checks suit a judge, and the study that runs them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..errors import StudyError, unknown
@@ -12,11 +13,12 @@ from ..study.checks import check_count
 from ..study.expectations import Effect, Expectation
 from ..study.experiments import Blind, Probe
 from ..study.judge import Judge
+from ..study.label_file import read_label_file
 from ..study.manifest import POSITION
-from ..study.paths import AbsentFile, beside_caller
-from ..study.rubric import Rubric
+from ..study.paths import AbsentFile, beside_caller, locate
+from ..study.rubric import Rubric, ScaleLike
 from ..study.study import Study
-from ..study.targets import read_targets
+from ..study.targets import Target, read_targets
 from .file_sample import sample_of
 
 _MARGIN = 0.05  # of the scale
@@ -35,6 +37,8 @@ def audit(
     name: str = "audit",
     seed: int = 0,
     private: bool = False,
+    human_labels: Any = None,
+    human_scale: ScaleLike | None = None,
 ) -> Study:
     """The standard checks of one judge, as a study for `jb.run` or `@pytest.mark.judgebias`.
 
@@ -42,6 +46,7 @@ def audit(
     rubric's units; the default is 5% of the scale. `checks` names the only ones to run, and `skip` those
     to leave out. Each check stops once it is settled, and uses at most `sample` targets, by default 500.
     A judge whose template has {first} and {second} is audited in pairs, as is any with `pairwise=True`.
+    `human_labels` and `human_scale` are as in `jb.Study`.
     """
     __tracebackhide__ = True
     if not isinstance(judge, Judge):
@@ -59,6 +64,8 @@ def audit(
     experiments = _in_pairs(names) if pairwise else _one_at_a_time(names)
     if not isinstance(targets, AbsentFile):
         targets = read_targets(targets)
+    if human_labels is not None and not isinstance(targets, AbsentFile):
+        targets = _with_labels(targets, locate(human_labels))
     if not isinstance(targets, AbsentFile):
         targets, units = sample_of(targets, sample, seed, in_pairs=pairwise)
         for experiment in experiments:
@@ -76,7 +83,16 @@ def audit(
         private=private,
         stop_early="each",
         scorecard=True,
+        human_scale=human_scale,
     )
+
+
+def _with_labels(targets: Sequence[Target], source: Any) -> Sequence[Target]:
+    """Before the audit takes its sample, which favours the targets that have one."""
+    if isinstance(source, AbsentFile):
+        return source
+    marks = read_label_file(source, [target.id for target in targets])
+    return [replace(it, reference_score=None, marks=tuple(marks.get(it.id, ()))) for it in targets]
 
 
 def _chosen(judge: Judge, checks: Iterable[str] | None, skip: Iterable[str], pairwise: bool) -> list[str]:

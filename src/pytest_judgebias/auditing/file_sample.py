@@ -33,8 +33,8 @@ def sample_of(
     chosen = [target for group in groups[:prompts] for target in group[:each]]
     if in_pairs:
         return chosen, len(chosen)
-    spare = MOST_LABELLED - sum(target.reference_score is not None for target in chosen)
-    labelled = [it for group in groups[prompts:] for it in group if it.reference_score is not None]
+    spare = MOST_LABELLED - sum(bool(target.human_marks) for target in chosen)
+    labelled = [it for group in groups[prompts:] for it in group if it.human_marks]
     return chosen + labelled[: max(spare, 0)], prompts
 
 
@@ -44,6 +44,6 @@ def _by_prompt(targets: Sequence[Target], seed: int) -> list[list[Target]]:
     for target, (_, cluster) in zip(targets, clusters(targets), strict=True):
         groups[hashed_place(seed, cluster or target.id)].append(target)
     return [
-        sorted(groups[place], key=lambda it: (it.reference_score is None, digest(it.text)))
+        sorted(groups[place], key=lambda it: (not it.human_marks, digest(it.text)))
         for place in sorted(groups)
     ]

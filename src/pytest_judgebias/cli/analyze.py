@@ -51,6 +51,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=JUDGE",
         help="another name of a judge, as in gpt4o=gpt-4o",
     )
+    parser.add_argument(
+        "--human-labels", type=Path, metavar="FILE", help="a table of target and reference_score"
+    )
+    parser.add_argument("--human-scale", type=scale, help="the human labels' scale, where it differs")
     parser.add_argument("--html", action="store_true", help="also write report.html")
 
 
@@ -63,6 +67,8 @@ def run(args: argparse.Namespace) -> int:
         no_score=args.no_score,
         aliases=dict(args.alias),
         pass_mark=args.pass_mark,
+        human_labels=args.human_labels,
+        human_scale=args.human_scale,
     )
     conclusion = conclude(dataset)
     conclusion.write(args.out, html=args.html, source=args.file)

@@ -13,6 +13,7 @@ _COMMANDS = {
     "init": "write a study that runs at once on the simulated judge",
     "analyze": "analyze ratings that you already have",
     "report": "rebuild the HTML report from an output folder",
+    "sample": "draw a random sample of targets for people to label",
     "cassettes": "list, verify or prune recordings",
 }
 

@@ -55,6 +55,7 @@ class Ratings:
     attempts: NDArray[np.intp]  # 0 where unknown
     own: NDArray[np.bool_]
     reference_score: NDArray[np.float64]  # NaN where absent
+    human_scores: NDArray[np.object_]
     dimensions: tuple[str, ...]
     scores: NDArray[np.float64]  # trials × dimensions, NaN where absent
 
@@ -76,6 +77,7 @@ class Ratings:
             attempts=np.array([row.attempts for row in rows], np.intp),
             own=np.array([row.own for row in rows], np.bool_),
             reference_score=np.array([row.reference_score for row in rows], np.float64),
+            human_scores=np.fromiter((row.human_scores for row in rows), np.object_, len(rows)),
             dimensions=tuple(dimensions),
             scores=np.array(scores, np.float64).reshape(len(rows), len(dimensions)),
         )

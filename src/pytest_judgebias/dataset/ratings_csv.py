@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
+from ..study.human_scores import HumanScore
 from ..study.rubric import CHOICE
 from ..tables.table import Table
 from ..tables.writing import csv_file, unguarded
@@ -39,8 +40,10 @@ RATINGS_COLUMNS = {
     "sampled_score": "What a weighted judge wrote, where `score` is the mean of its probabilities",
     "outside_scale": "The probability that a weighted judge gave to anything but a score",
     "wording": "Which of a check's wordings the target got, from 1; `manifest.json` lists them",
+    "human_scores": "Each rater's `[dimension, score]` as a JSON list, where `reference_score` is their mean",
 }
-_OPTIONAL = ("sampled_score", "outside_scale", "wording")  # which the first release did not write
+# The first release did not write these.
+_OPTIONAL = ("sampled_score", "outside_scale", "wording", "human_scores")
 _REQUIRED = [name for name in RATINGS_COLUMNS if name not in _OPTIONAL]
 # The columns that differ between the lines of one trial, and the field of `Row` that gathers each.
 _BY_DIMENSION = {
@@ -82,6 +85,7 @@ def ratings_records(dataset: Dataset) -> Iterator[tuple[Any, ...]]:
                 row.sampled_scores.get(name),
                 row.outside_scale.get(name),
                 row.wording or None,
+                listed(row.human_scores),
             )
 
 
@@ -133,9 +137,17 @@ def _order(cell: str) -> tuple[str, ...]:
         raise ValueError("is not a JSON list") from None
 
 
+def _human_scores(cell: str) -> tuple[HumanScore, ...]:
+    try:
+        return tuple(HumanScore(str(name), float(score)) for name, score in json.loads(cell or "[]"))
+    except (ValueError, TypeError, RecursionError):
+        raise ValueError("is not a JSON list of [dimension, score]") from None
+
+
 _IDENTITY = ("experiment", "judge", "author", "target", "label", "repetition", "rival", "pair", "trial")
 _CONVERTED: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("repetition", "pair", "wording", "attempts", "input_tokens", "output_tokens"), _whole),
     "own": lambda cell: cell.strip().lower() == "true",
     "order": _order,
+    "human_scores": _human_scores,
 }

@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ..study.human_cells import Mark
+from ..study.human_scores import HumanScore
+from ..study.rubric import AVERAGE
+
 OK = "ok"
 MISSING = "missing"  # no recording. Any other status is the reason why the reply was unusable.
 
@@ -35,6 +39,12 @@ class Row:
     sampled_scores: Mapping[str, float] = field(default_factory=dict)
     outside_scale: Mapping[str, float] = field(default_factory=dict)
     wording: int = 0  # from 1, where the experiment gives each target one of several
+    human_scores: tuple[HumanScore, ...] = ()  # behind `reference_score`, where there are several
+
+    @property
+    def human_marks(self) -> list[Mark]:
+        marks = [Mark(score, "" if name == AVERAGE else name) for name, score in self.human_scores]
+        return marks or ([] if self.reference_score is None else [Mark(self.reference_score)])
 
 
 @dataclass(frozen=True)

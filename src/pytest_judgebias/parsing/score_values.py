@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
 
-from ..study.rubric import Scale
+from ..study.rubric import NO_WORDS, YES_WORDS, Scale
 from .nearby_words import ARROW, DECORATION, as_seen, sentence_after
 from .readings import Unusable
 
@@ -55,8 +55,6 @@ _MENTIONED = re.compile(
 )
 _SHORT_NOTE = re.compile(rf"{_GAP}[(\[]((?:[^\s()\[\]]{{1,20}}+ ?){{1,4}})[)\]]")
 TICKS, CROSSES = "✅✔✓☑🟢👍", "❌✖✗✘❎🔴👎🚫⛔⚠"
-_YES = ("pass", "yes", "true", "correct", "passed", "passes")
-_NO = ("fail", "no", "false", "incorrect", "failed", "fails")
 
 
 def score_of(value: object, scale: Scale) -> float:
@@ -170,10 +168,16 @@ def grade_words(
 ) -> tuple[re.Pattern[str], dict[str, float]]:
     grades = {as_seen(name).casefold(): value for name, value in scale}
     names = [re.escape(name) for name in grades]
-    if synonyms and len(scale) == 2 and scale[1][0].casefold() in _YES:
+    if synonyms and len(scale) == 2 and scale[1][0].casefold() in YES_WORDS:
         low, high = scale[0][1], scale[1][1]
-        grades = {"n": low, "y": high, **dict.fromkeys(_NO, low), **dict.fromkeys(_YES, high), **grades}
-        names += [*_YES, *_NO, r"[yn](?=\W{0,4}\Z)"]  # not the N of "N/A"
+        grades = {
+            "n": low,
+            "y": high,
+            **dict.fromkeys(NO_WORDS, low),
+            **dict.fromkeys(YES_WORDS, high),
+            **grades,
+        }
+        names += [*YES_WORDS, *NO_WORDS, r"[yn](?=\W{0,4}\Z)"]  # not the N of "N/A"
     name = rf"(?P<name>(?:{'|'.join(sorted(names, key=len, reverse=True))})(?:[+−–-](?![^\W_]))?)(?![^\W_])"
     return re.compile(
         rf"(?i)(?:[{TICKS}{CROSSES}][ *]{{0,4}})??{name}(?:[ *]{{0,4}}[{TICKS}{CROSSES}]\Z)?"

@@ -78,7 +78,7 @@ def _labelled(replay: Replay) -> list[Judging]:
     by_work: dict[Work, list[Judging]] = defaultdict(list)
     for trial in sorted(replay.schedule.judgings, key=lambda trial: trial.unit):
         for work in trial.known_works if trial.experiment.kind == "blind" else ():
-            if work.target and work.target.reference_score is not None:
+            if work.given_id in replay.study.human_labels:
                 by_work[work].append(trial)
     return [trial for trials in list(by_work.values())[:MOST_LABELLED] for trial in trials]
 

@@ -39,7 +39,7 @@ def _sample(replay: Replay) -> list[Judging]:
     groups = defaultdict[tuple[Judge, str, int], list[Judging]](list)
     for trial in sorted(replay.schedule.judgings, key=lambda trial: trial.unit):
         groups[trial.judge, trial.stage, trial.repetition].append(trial)
-    has_reference = any(target.reference_score is not None for target in replay.study.targets)
+    has_reference = bool(replay.study.human_labels)
     sample = []
     for (_, _, repetition), trials in groups.items():
         experiment = trials[0].experiment

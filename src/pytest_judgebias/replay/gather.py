@@ -103,8 +103,8 @@ def _row(replay: Replay, trial: Judging, outcome: Outcome, authors: dict[str, st
         if trial.rival:
             row.rival, row.target = authors[trial.rival.author], f"{work.id} vs {trial.rival.id}"
             row.prompt = work.cluster or work.rivals
-        elif work.target:
-            row.reference_score = work.target.reference_score
+        elif label := replay.study.human_labels.get(work.given_id):
+            row.reference_score, row.human_scores = label.mean, label.scores
     if isinstance(reading := outcome.reading, Rating):
         row.scores, row.explanations = reading.scores, reading.explanations
         row.sampled_scores, row.outside_scale = reading.sampled_scores, reading.outside_scale

@@ -3,9 +3,10 @@
 from ..text import counted
 from .escapes import markdown
 from .findings import Findings
+from .human_text import human_sentences
 from .scorecard import scorecard_table, scorecard_units, steadiness
 from .statements import headline, other_statements, verdict_statements
-from .tables import effect_tables
+from .tables import effect_tables, human_tables
 
 _MOST_WARNINGS = 5
 
@@ -33,5 +34,12 @@ def summary_markdown(findings: Findings) -> str:
         *([card.to_markdown().rstrip(), markdown(steadiness(findings))] if card.rows else []),
         "\n".join([*verdicts, *others, *cautions]),
         *(table.to_markdown().rstrip() for table in tables if table.rows and not is_audit),
+        *_humans(findings),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _humans(findings: Findings) -> list[str]:
+    sentences = human_sentences(findings)
+    tables = (table.to_markdown().rstrip() for table in human_tables.brief_tables(findings))
+    return ["### Human labels", " ".join(map(markdown, sentences)), *tables] if sentences else []

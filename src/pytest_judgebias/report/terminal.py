@@ -7,10 +7,12 @@ from ..study.manifest import Manifest
 from ..study.rubric import AVERAGE
 from ..text import aligned, columns, counted, head, listing, plain, short_names
 from .findings import Findings, Topic
+from .human_text import human_sentences
 from .published import published_cells
 from .scorecard import scorecard_headline, scorecard_table, scorecard_units, steadiness
 from .statements import verdict_statements
 from .tables.grid import shown as cell_text
+from .tables.human_tables import brief_tables
 
 WIDTH = 100
 _NAME_WIDTH = 40
@@ -42,6 +44,7 @@ def _scorecard(findings: Findings) -> list[list[str]]:
         aligned([table.header, *([*map(cell_text, row)] for row in table.rows)], right=[4, 5, 6]),
         list(_wrap("", steadiness(findings))),
         details,
+        *_humans(findings),
         list(_warnings(findings)),
     ]
 
@@ -52,6 +55,7 @@ def _study(findings: Findings) -> list[list[str]]:
         [line for text in opening for line in _wrap("", text)],
         *_effects(findings),
         _published(findings),
+        *_humans(findings),
         list(_cautions(findings)),
         list(_verdicts(findings)),
     ]
@@ -103,10 +107,17 @@ def _published(findings: Findings) -> list[str]:
     return _aligned(rows) if rows[1:] else []
 
 
+def _humans(findings: Findings) -> Iterator[list[str]]:
+    yield [line for text in human_sentences(findings) for line in _wrap("", text)]
+    for table in brief_tables(findings):
+        yield _aligned([[*table.header], *([*map(cell_text, row)] for row in table.rows)])
+
+
 def _cautions(findings: Findings) -> Iterator[str]:
     for topics, reason in findings.not_estimable():
         # A study with no blind experiment did not set out to measure the panel's effects.
         sought = [it for it in topics if it.design.kind == "blind" or it.effect in it.design.effects]
+        sought = [it for it in sought if it.meaning.origin != "humans"]  # which has lines of its own
         if names := [_name(topic) for topic in sought if not topic.meaning.supporting]:
             yield from _wrap("not estimable: ", f"{listing(names)}: {reason}")
     yield from _warnings(findings)

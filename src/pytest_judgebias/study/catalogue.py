@@ -13,7 +13,10 @@ Origin = Literal[
     "derived",  # every experiment of its kind gives it
     "panel",  # from the unlabeled scores of the whole panel
     "two judges",  # from the unlabeled scores of a judge and the one named by `against=`
+    "humans",  # from a judge's unlabeled scores and the human labels
 ]
+
+HUMAN_AGREEMENT = "human_agreement"
 
 
 @dataclass(frozen=True)
@@ -186,6 +189,15 @@ CATALOGUE = (
         "association.agreement",
         unit="ratio",
         neutral=None,
+        is_bias=False,
+    ),
+    _computed(
+        HUMAN_AGREEMENT,
+        "Agreement with humans",
+        "{who} agreed with the human labels at a kappa of {value}, where 1 is perfect and 0 is chance",
+        "humans",
+        "human_agreement.human_agreement",
+        unit="ratio",
         is_bias=False,
     ),
     _same_work(

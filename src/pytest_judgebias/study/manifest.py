@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from ..errors import StudyError, unknown
-from .catalogue import CATALOGUE, Kind, Meaning, Origin, meaning_of_contrast
+from .catalogue import CATALOGUE, HUMAN_AGREEMENT, Kind, Meaning, Origin, meaning_of_contrast
 from .expectations import Effect, Expectation
 from .rubric import AVERAGE, CHOICE, Scale
 
@@ -138,6 +138,7 @@ class Manifest:
     scorecard: bool = False  # the verdicts are shown as an audit's
     notices: Sequence[str] = ()  # what a reader must know of the recordings, such as why some are missing
     pass_mark: float | None = None  # the lowest score that passes, where known
+    human_scale: Scale | None = None  # of `reference_score`, where it was stated or its words show it
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pass_mark", self.scale.pass_mark(self.pass_mark))
@@ -167,9 +168,14 @@ class Manifest:
         if len(found) > 1:
             names = " and ".join(repr(design.name) for design in found)
             raise StudyError(f"{effect.name!r} could come from {names}; say which with experiment=")
+        if not found and effect.name == HUMAN_AGREEMENT:
+            raise StudyError(
+                f"{HUMAN_AGREEMENT} compares human labels with the scores of single targets that carry no "
+                "cue, as in jb.Blind(), and there are none here. It takes no pairwise preferences"
+            )
         if not found:
             known = [name for design in designs for name in design.effects]
-            known += unlabeled[0].effects_from("panel", "two judges") if unlabeled else ()
+            known += unlabeled[0].effects_from("panel", "two judges", "humans") if unlabeled else ()
             raise StudyError(f"these experiments give no effect {effect.name!r}, only {', '.join(known)}")
         return found[0]
 
@@ -198,6 +204,8 @@ class Manifest:
             raise StudyError(
                 f"{expectation}: effects that compare two judges need against=; no other takes it"
             )
+        if self.meaning(effect).origin == "humans" and expectation.other is not None:
+            raise StudyError(f"{expectation}: no_worse_than caps a bias; set a floor with at_least")
         for second in (effect.against, expectation.other):
             if second is not None and effect.judge in (None, second):
                 raise StudyError(f"{expectation}: name a different judge to compare, with judge=")
@@ -225,6 +233,7 @@ class Manifest:
         nested: dict[str, Any] = {
             "dimensions": tuple(data["dimensions"]),
             "scale": Scale(**data["scale"]),
+            "human_scale": Scale(**data["human_scale"]) if data.get("human_scale") else None,
             "judges": tuple(JudgeInfo(**judge) for judge in data["judges"]),
             "designs": tuple(_design(design) for design in data["designs"]),
             "expectations": tuple(

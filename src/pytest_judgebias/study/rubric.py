@@ -12,6 +12,9 @@ from ..errors import StudyError
 AVERAGE = "average"
 CHOICE = "choice"  # the one dimension of trials that compare two works: 1, 0.5 or 0
 
+YES_WORDS = ("pass", "yes", "true", "correct", "passed", "passes")
+NO_WORDS = ("fail", "no", "false", "incorrect", "failed", "fails")
+
 _PASSING = {"pass", "yes", "true", "correct"}
 _LETTER_GRADE = re.compile(r"[A-F][+-]?")
 _MOST_STEPS = 100

@@ -14,10 +14,13 @@ from .checks import check_distinct, check_name
 from .consistency import check_early_stop, check_template, check_weighting
 from .expectations import Expectation
 from .experiments import Blind, Labeled, Probe
+from .human_cells import Mark
+from .human_scores import as_labels
 from .judge import Judge
+from .label_file import read_label_file
 from .manifest import JudgeInfo, Limits, Manifest, Published
-from .paths import AbsentFile, beside_caller
-from .rubric import Rubric, narrative_rubric
+from .paths import AbsentFile, beside_caller, locate
+from .rubric import Rubric, Scale, ScaleLike, narrative_rubric
 from .sources import ConstraintSelection, Generated
 from .targets import Target, read_targets
 
@@ -33,6 +36,8 @@ class Study:
     skips the study where its file is absent, and `stop_early` stops paying once every verdict is settled
     or, with "each", for each experiment once its own are. `scorecard` shows the verdicts as an audit does.
     `families` maps authors to their makers, and `limits` sets the thresholds of a judge's health.
+    `human_labels` is a table of `target` and `reference_score`, such as a filled-in `jb.sample_to_label`, and
+    replaces the targets' own labels. `human_scale` is the labels' scale, where it is not the rubric's.
     """
 
     def __init__(
@@ -52,6 +57,8 @@ class Study:
         families: Mapping[str, str] | None = None,
         limits: Limits | None = None,
         published: Iterable[Published] = (),
+        human_labels: Any = None,
+        human_scale: ScaleLike | None = None,
     ) -> None:
         __tracebackhide__ = True
         check_name("study", name)
@@ -66,6 +73,7 @@ class Study:
             if not isinstance(self.rubric, Rubric):
                 raise StudyError("rubric must be a jb.Rubric")
             self._take_experiments([Labeled()] if experiments is None else experiments)
+            self._take_labels(locate(human_labels), None if human_scale is None else Scale.of(human_scale))
             self.manifest = self._describe(families or {}, limits or Limits(), published, scorecard)
             self._check_names()
             self.manifest = self.manifest.expecting(expect)
@@ -103,6 +111,16 @@ class Study:
         else:
             material = self.targets = targets if isinstance(targets, AbsentFile) else read_targets(targets)
         self.absent: Path | None = material.path if isinstance(material, AbsentFile) else None
+
+    def _take_labels(self, source: Any, scale: Scale | None) -> None:
+        marks: Mapping[str, Sequence[Mark]] = {target.id: target.human_marks for target in self.targets}
+        if isinstance(source, AbsentFile):
+            self.absent = self.absent or source.path
+        elif source is not None and self.absent is None:
+            marks = read_label_file(source, marks if self.source is None else None)
+        self.human_labels, self._human_scale = as_labels(
+            marks, list(self.rubric.dimensions), self.rubric.scale, scale
+        )
 
     def _author(self, author: Judge | str) -> Judge:
         if isinstance(author, Judge):
@@ -161,6 +179,7 @@ class Study:
             stop_early=bool(self.stop_early),
             scorecard=scorecard,
             pass_mark=self.rubric.pass_mark,
+            human_scale=self._human_scale,
         )
 
     def _check_names(self) -> None:

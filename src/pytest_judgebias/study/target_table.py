@@ -16,6 +16,7 @@ from ..tables.nested import Found
 from ..tables.picking import Column, pick, with_column
 from ..tables.records import Records, as_cells
 from ..tables.table import Table
+from .human_cells import Mark, read_marks, with_human_columns
 
 T = TypeVar("T")
 
@@ -50,6 +51,11 @@ class TargetTable:
         if name is None:
             return [absent] * len(self.table)
         return convert(*with_column(self.table, name, role, _fix(role)))
+
+    def marks(self) -> list[tuple[Mark, ...]]:
+        if (columns := self._columns["reference_score"]) is None:
+            return [()] * len(self.table)
+        return read_marks(*with_human_columns(self.table, columns, _fix("reference_score")))
 
     def exchanges(self) -> list[Exchange]:
         table, text, prompt = self.table, self._columns["text"], self._columns["prompt"]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from ..errors import StudyError
@@ -13,6 +14,7 @@ from ..hashing import disguise
 from ..tables.loading import as_list, is_frame
 from ..tables.picking import Column
 from ..tables.table import Table, clean_name
+from .human_cells import HumanColumns, Mark
 from .paths import AbsentFile, locate
 from .target_table import DefaultColumn, TargetTable
 
@@ -34,6 +36,11 @@ class Target:
     # The keys and indexes that lead to `text` in `record`.
     text_path: tuple[str | int, ...] = field(default=(), compare=False)
     from_sheet: bool = field(default=False, compare=False)  # CSV or Excel, whose text may spell other types
+    marks: Sequence[Mark] = ()  # the human labels as written, where they are more than `reference_score`
+
+    @property
+    def human_marks(self) -> Sequence[Mark]:
+        return self.marks or (() if self.reference_score is None else (Mark(self.reference_score),))
 
     def __repr__(self) -> str:
         return f"Target(<{len(self.text)} characters>)"  # private text stays out of tracebacks
@@ -51,14 +58,15 @@ def read_targets(
     target: Column | None = _TARGET,
     author: Column | None = _AUTHOR,
     prompt: Column | None = _PROMPT,
-    reference_score: Column | None = _REFERENCE,
+    reference_score: HumanColumns | None = _REFERENCE,
 ) -> Sequence[Target]:
     """Read targets from a file, a DataFrame, or a list of strings, dicts or chats.
 
     A file is CSV, TSV, JSON, JSONL, Excel, Parquet, or a log of a tool such as Inspect AI or promptfoo.
     A relative path starts at the calling file. Each keyword is a column's name, a dotted path such as
     `"output.choices.0.text"`, or a function of the record; None uses no column. Of a chat or a trace, the
-    work is the last answer, and `turns` holds what came before it.
+    work is the last answer, and `turns` holds what came before it. `reference_score` holds human labels,
+    as numbers, grades or lists of them, and may be a list of columns, one for each rater or dimension.
 
     A number in a path is a position in a list, and a path also leads into JSON that is stored in a string.
     With no `target` column, the id is a hash of the author, prompt, text and turns. Pass `target=None` if
@@ -69,7 +77,7 @@ def read_targets(
     source = locate(source)
     if isinstance(source, AbsentFile):
         return source
-    columns = {
+    columns: dict[str, Any] = {
         "text": text,
         "target": target,
         "author": author,
@@ -103,7 +111,7 @@ def _from_table(source: Any, columns: Mapping[str, Column | None]) -> list[Targe
     read = TargetTable(source, columns)
     table, exchanges = read.table, read.exchanges()
     authors = read.column("author", Table.model_names, "")
-    references = read.column("reference_score", Table.numbers, None)
+    marks = read.marks()
     ids = read.column("target", lambda table, heading: table.converted(heading, clean_name), "")
     repeats: dict[str, int] = {}
     for row, given in enumerate(ids):
@@ -114,6 +122,7 @@ def _from_table(source: Any, columns: Mapping[str, Column | None]) -> list[Targe
     table.check_distinct(ids, "target id", "make the ids unique, or pass target=None if they are not ids")
     targets = []
     for row, exchange in enumerate(exchanges):
+        numbers = [mark.value for mark in marks[row] if not isinstance(mark.value, str)]
         nested = table.records is not None or len(exchange.steps) > 1
         targets.append(
             Target(
@@ -121,13 +130,14 @@ def _from_table(source: Any, columns: Mapping[str, Column | None]) -> list[Targe
                 exchange.text,
                 authors[row],
                 exchange.prompt,
-                references[row],
+                fmean(numbers) if numbers else None,
                 table.cells(row),
                 read.text_field(exchange),
                 record=exchange.record if nested else None,
                 turns=exchange.turns,
                 text_path=exchange.steps if nested else (),
                 from_sheet=table.is_sheet,
+                marks=() if len(marks[row]) == len(numbers) == 1 and not marks[row][0].key else marks[row],
             )
         )
     return targets

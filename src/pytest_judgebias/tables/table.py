@@ -34,6 +34,12 @@ def clean_name(cell: str) -> str:
     return unicodedata.normalize("NFC", cell.strip())
 
 
+def clean_id(cell: str) -> str:
+    """pandas writes the id 12 as 12.0 once its column has had a gap."""
+    name = clean_name(cell)
+    return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name
+
+
 def is_blank(cell: str) -> bool:
     """Whether a cell says that it has no number."""
     return cell.strip().casefold() in _NO_VALUE

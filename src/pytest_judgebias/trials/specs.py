@@ -24,6 +24,11 @@ class Work:
     target: Target | None = None
     maker: Making | None = None
 
+    @property
+    def given_id(self) -> str:
+        """As the user knows it, even in a private study."""
+        return self.target.id if self.target else self.id
+
 
 @dataclass(slots=True, frozen=True)
 class Slot:

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ..errors import StudyError
 from ..hashing import digest, disguise, slug
 from ..study.sources import ConstraintSelection, Generated
 from ..study.study import Study
@@ -12,11 +13,13 @@ from .specs import Making, Work
 
 
 def list_works(study: Study) -> list[Work]:
-    if isinstance(study.source, ConstraintSelection):
-        return list(_selections(study, study.source))
-    if isinstance(study.source, Generated):
-        return list(_answers(study, study.source))
-    return list(_given(study))
+    source = study.source
+    if source is None:
+        return list(_given(study))
+    works = list(_answers(study, source) if isinstance(source, Generated) else _selections(study, source))
+    if strangers := study.human_labels.keys() - {work.id for work in works}:
+        raise StudyError(f"study {study.name!r} makes no target {min(strangers)!r}, which has a human label")
+    return works
 
 
 def unit_of(study: Study, cluster: str, name: str) -> str:

@@ -11,13 +11,15 @@ from .yardsticks import yardsticks
 _LEAST_PANEL = (
     6  # judges, and authors; a model of fewer means has little left to measure one judge's error by
 )
+_LEAST_LABELED = 10
 
 
 @pooled
 def own_author_gap(asked: OneJudge) -> Linear:
     scores = favour_scores(asked.estimator, asked.effect)
-    if np.isnan(scores.reference).all() and (
-        model := author_means_model(asked.estimator, scores, "judge", _LEAST_PANEL)
-    ):
+    # A reference on a few of the judge's own targets says less than a large panel does.
+    known = ~np.isnan(scores.reference[scores.groups("judge") == asked.judge])
+    serves = known.any() and (known.all() or known.sum() >= _LEAST_LABELED)
+    if not serves and (model := author_means_model(asked.estimator, scores, "judge", _LEAST_PANEL)):
         return model.estimate(asked.judge)
     return yardsticks(asked.estimator, asked.effect).own_author_gap(asked.judge)

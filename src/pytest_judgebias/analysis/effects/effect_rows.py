@@ -8,12 +8,14 @@ from functools import partial
 import numpy as np
 
 from ...study.expectations import METHODS, Effect
-from ...study.manifest import Design, Manifest
+from ...study.manifest import Manifest
+from ..cells import Experiment
 from ..schema import EffectRow
 from ..stats.arrays import finite
 from ..stats.intervals import Interval, NotEstimable
 from .estimator import Estimator
 from .favour_scores import family_names
+from .human_agreement import has_labels
 from .preference import favour
 
 _ALPHA = 0.025
@@ -72,9 +74,8 @@ def effect_rows(estimator: Estimator, effects: Sequence[Effect]) -> list[EffectR
 
 def study_effects(estimator: Estimator, everything: bool) -> Iterator[Effect]:
     """Each experiment's effects: calibrated and on the average, or by every method on every dimension."""
-    manifest = estimator.manifest
     for name, experiment in estimator.experiments.items():
-        for effect in (*_panel_effects(manifest, experiment.design), *experiment.design.effects):
+        for effect in (*_unlabeled_effects(experiment), *experiment.design.effects):
             by_paper = everything and experiment.design.meanings[effect].paper_estimator
             for method in METHODS if by_paper else METHODS[:1]:
                 for dimension in experiment.dimensions[: None if everything else 1]:
@@ -101,8 +102,11 @@ def family_rows(estimator: Estimator) -> list[EffectRow]:
     return rows
 
 
-def _panel_effects(manifest: Manifest, design: Design) -> list[str]:
-    names = design.effects_from("panel") if design in manifest.unlabeled else ()
+def _unlabeled_effects(experiment: Experiment) -> list[str]:
+    manifest, design = experiment.manifest, experiment.design
+    if design not in manifest.unlabeled:
+        return []
+    names = design.effects_from("panel") + (design.effects_from("humans") if has_labels(experiment) else ())
     return [name for name in names if manifest.families or not design.meanings[name].of_families]
 
 

@@ -15,6 +15,7 @@ from ..stats.intervals import NotEstimable
 from ..stats.least_squares import Regression
 from .contrasts import NO_OWN_TARGET
 from .estimator import Estimator
+from .human_agreement import uneven_labels
 
 Split = Literal["pooled", "judge", "family"]
 
@@ -32,7 +33,18 @@ def favour_scores(estimator: Estimator, effect: Effect) -> FavourScores:
     experiment, by_family = estimator.experiment(effect), estimator.meaning(effect).of_families
     column, judges = experiment.column(effect.dimension), estimator.judges(replace(effect, judge=None))
     key = (FavourScores, experiment.design.name, column, by_family, tuple(judges))
-    return estimator.once(key, lambda: FavourScores.of(experiment, column, by_family, judges))
+
+    def gather() -> FavourScores:
+        scores = FavourScores.of(experiment, column, by_family, judges)
+        # Labels that were chosen by the judge's own score would bend its slope on them.
+        uneven = uneven_labels(estimator, experiment) and uneven_labels(
+            estimator, experiment, within_authors=True
+        )
+        if not uneven:
+            return scores
+        return replace(scores, reference=np.full_like(scores.reference, np.nan), unused_reference=str(uneven))
+
+    return estimator.once(key, gather)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +61,7 @@ class FavourScores:
     family: Codes  # the judge's
     favoured: Mask
     by_family: bool
+    unused_reference: str = ""  # why, where there is one
 
     @classmethod
     def of(cls, experiment: Experiment, column: int, by_family: bool, judges: list[int]) -> FavourScores:
@@ -111,5 +124,7 @@ class FavourScores:
 
     def _only(self, kept: Mask) -> FavourScores:
         self.require(self.favoured[kept])
-        columns = (field.name for field in fields(self) if field.name != "by_family")
+        columns = (
+            field.name for field in fields(self) if field.name not in ("by_family", "unused_reference")
+        )
         return replace(self, **{name: getattr(self, name)[kept] for name in columns})

@@ -32,6 +32,7 @@ class Lift:
     units: int  # on the thinner side
     targets: int  # that the judge may favour
     other_extreme: Lift | None = None  # were all the noise the reference's
+    labeled_units: int = 0  # behind it, where the reference covers only part of the judge's targets
 
     @classmethod
     def combined(cls, lifts: Sequence[Lift], taste: float) -> Lift:
@@ -90,6 +91,7 @@ class RaterTable:
             raise NotEstimable(
                 "it takes a yardstick whose scores vary, for the work in question and for other work"
             )
+        partly_labeled = not is_peer and shared.sum() < np.sum(~np.isnan(self._scores[judge]))
         raters = TwoRaters(scores, yardstick, author * 2 + ours, unit, ~(ours | theirs), is_peer)
 
         def at(slope: Slope) -> Lift:
@@ -116,6 +118,7 @@ class RaterTable:
                 authors=raters.authors,
                 units=units,
                 targets=int(sides[0].sum()),
+                labeled_units=distinct(unit) if partly_labeled else 0,
             )
 
         if is_peer:

@@ -105,6 +105,8 @@ class Yardsticks:
                 return str(reason)
         if self._peers(judge, "rival sum"):
             return _ONLY_RIVALS
+        if self._scores.unused_reference:
+            return f"reference_score is no yardstick, since {self._scores.unused_reference}"
         others = self._judges - {judge}
         return _FLAT_PEERS if others and others <= self._flat else _NO_YARDSTICK
 
@@ -126,12 +128,16 @@ class Yardsticks:
             )
         if lift.other_extreme:
             note += " The estimate takes reference_score as exact; the interval allows for any noise in it."
+        if lift.labeled_units:
+            note += (
+                f" It rests on the targets that have a reference_score, {lift.targets:,} of them favoured."
+            )
         influence = np.concatenate([lift.errors, taste * lift.tastes])
         return Linear(
             value=lift.value,
             se=float(np.linalg.norm(influence)),
             df=df,
-            units=self._table.units,
+            units=lift.labeled_units or self._table.units,
             fewest=lift.targets,
             note=note,
             influence=influence,

@@ -66,8 +66,8 @@ class Linear(Interval):
     def bounds(self, alpha: float, growth: float = 1) -> Bounds:
         low, high = super().bounds(alpha, growth)
         count, se = (self.df + 1) * growth, self.se / math.sqrt(growth)
-        if self.skew:  # Johnson's correction: a sample that lacks the long tail also understates its spread
-            tail = se * self.skew * (2 * critical(count - 1, alpha) ** 2 + 1) / (6 * math.sqrt(count))
+        if self.skew:
+            tail = se * skew_shift(self.skew, count, alpha)
             low, high = min(low, low + tail), max(high, high + tail)
         if any(self.reach):
             below, above = self._pseudo_units(count, se)
@@ -151,6 +151,11 @@ class SizeGap(Interval):
 def _sizes(bounds: Bounds) -> Bounds:
     low, high = bounds
     return max(low, -high, 0), max(-low, high)
+
+
+def skew_shift(skew: float, count: float, alpha: float) -> float:
+    """Johnson's correction, in standard errors: a sample that lacks the long tail understates its spread."""
+    return skew * (2 * critical(count - 1, alpha) ** 2 + 1) / (6 * math.sqrt(count))
 
 
 @lru_cache(maxsize=4096)

@@ -60,7 +60,7 @@ def unit_mean(values: Floats, units: Units, ends: Bounds, alike: bool) -> Linear
         weights=seen / count**2,
         extent=extent,
         reach=_reach((extent[0] * share, extent[1] * share), by_unit[seen]) if alike else (0, 0),
-        skew=_clear_skew(influence, count),
+        skew=clear_skew(influence, count),
     )
 
 
@@ -125,7 +125,7 @@ def weighted_sum(terms: Sequence[Linear], factors: Sequence[float]) -> Linear:
         weights=weights,
         extent=extent,
         reach=reach,
-        skew=0 if weights is None else _clear_skew(influence, df + 1),
+        skew=0 if weights is None else clear_skew(influence, df + 1),
         alternative=alternative,
     )
 
@@ -141,7 +141,7 @@ def _reach(extent: Bounds, values: Floats) -> Bounds:
     return below, above
 
 
-def _clear_skew(influence: Floats, count: float) -> float:
+def clear_skew(influence: Floats, count: float) -> float:
     """The units' skewness, where it is over twice its standard error for normal data."""
     squares = influence * influence
     variance = float(squares.sum())

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ...study.expectations import Effect, Expectation
 from ..effects.estimator import Estimator
+from ..effects.human_agreement import uneven_labels
 from ..health.checkup import blunt, lack_of_room
 from ..health.discrimination import Discrimination
 from ..health.reply_counts import Replies
@@ -36,11 +37,15 @@ def parts(estimator: Estimator, expectation: Expectation) -> list[Expectation]:
 
 
 def each_judge(estimator: Estimator, expectation: Expectation) -> list[Expectation]:
-    """Opposite biases cancel in a pooled mean, so every judge must meet a claim of no bias."""
+    """Opposite biases cancel in a pooled mean, so every judge must meet a claim of no bias.
+
+    Good judges hide a poor one in the same way, so the same goes for agreement with humans.
+    """
     effect, experiment = expectation.effect, estimator.experiment(expectation.effect)
     judges = estimator.judges(effect)
     meaning = estimator.meaning(effect)
-    if not (meaning.cancels and Claim.of(expectation, meaning).denies_bias and len(judges) > 1):
+    can_hide = meaning.origin == "humans" or (meaning.cancels and Claim.of(expectation, meaning).denies_bias)
+    if not (can_hide and len(judges) > 1):
         return []
     if meaning.origin == "panel" or experiment.design.kind == "recognition":
         authors = set(experiment.row_judge[experiment.rows & experiment.ratings.own].tolist())
@@ -52,6 +57,15 @@ def unreliable(estimator: Estimator, expectation: Expectation) -> str | None:
     """Why the replies that the verdict rests on are no fair sample."""
     for replies in _troubled(estimator, expectation):
         return f"{replies.problems[0]} Mend the prompt or the reply format, and record again."
+    return None
+
+
+def chosen_labels(estimator: Estimator, effect: Effect) -> str | None:
+    """Why agreement on the targets with a human label says little about the rest."""
+    if estimator.meaning(effect).origin != "humans":
+        return None
+    if found := uneven_labels(estimator, estimator.experiment(effect)):
+        return f"{found}. Label a jb.sample_to_label, or keep only the targets with a label"
     return None
 
 

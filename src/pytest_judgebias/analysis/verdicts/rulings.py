@@ -127,6 +127,9 @@ class _Hearing:
         self.experiment = estimator.experiment(self.effect)
         self.meaning = estimator.meaning(self.effect)
         self.claim = Claim.of(expectation, self.meaning)
+        self.noun = (
+            f"{'human-labeled ' if self.meaning.origin == 'humans' else ''}{self.experiment.units.noun}"
+        )
         self.estimate = guards.measure(estimator, expectation)
         self.alpha = _level(estimator, expectation, self.estimate)
         self.bounds = self.estimate.bounds(self.alpha)
@@ -207,7 +210,9 @@ class _Hearing:
         return self._say("pass", f", {position(self.claim, inside=True)}.{left_open}")
 
     def _untestable(self) -> Ruling | None:
-        noun = self.experiment.units.noun
+        noun = self.noun
+        if doubt := guards.chosen_labels(self.estimator, self.effect):
+            return self._say("inconclusive", f", but {doubt}.", declined=True)
         if self.estimate.fewest < LEAST_UNITS:
             noun, more = (
                 "target" if self.meaning.narrows_with == "authors" else noun,
@@ -284,7 +289,7 @@ class _Hearing:
                 "It needs more authors. Beyond about 100 targets an author, more targets help little.",
                 None,
             )
-        noun, if_fair = self.experiment.units.noun, self.claim.denies_bias and not is_real
+        noun, if_fair = self.noun, self.claim.denies_bias and not is_real
         if if_fair and self.claim.margin:
             share = RIPE_SHARE if self.estimator.manifest.stop_early else 1
             growth = self.claim.growth_to_pass(self.estimate, self.claim.alpha * share)

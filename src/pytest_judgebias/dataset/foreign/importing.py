@@ -9,31 +9,36 @@ from typing import Any
 
 from ...errors import StudyError
 from ...garbage import collector_paused
+from ...study.human_cells import HumanColumns
 from ...study.manifest import JudgeInfo, Manifest
 from ...study.rubric import CHOICE, Scale, ScaleLike
-from ...tables.picking import Column
 from ...tables.table import is_blank
 from ..dataset import Dataset
 from ..ratings_csv import read_rows
 from ..rows import Row
 from .designs import infer_designs
 from .lines import Lines, kept_dimensions, rating_lines, verdict_lines
+from .references import marks_in, with_humans
 from .sheet import Sheet
 from .trial_rows import trial_rows
 
 _NO_FAMILY = ("unknown", "other", "?")
+_TEXTS, _QUESTIONS = ("text", "answer", "response", "output"), ("question", "input", "prompt")
 
 
 @collector_paused()
 def read_ratings(
     source: Any,
     *,
-    columns: Mapping[str, Column | None] | None = None,
+    columns: Mapping[str, HumanColumns | None] | None = None,
     dimensions: Sequence[str] | None = None,
     scale: ScaleLike | None = None,
     no_score: float | str | Iterable[float | str] = (),
     aliases: Mapping[str, str] | None = None,
     pass_mark: float | str | None = None,
+    human_labels: Any = None,
+    human_scale: ScaleLike | None = None,
+    with_texts: bool = False,
 ) -> tuple[Dataset, list[str]]:
     """The dataset in a file or DataFrame, and a sentence on each thing that had to be inferred."""
     codes = no_score if isinstance(no_score, Iterable) and not isinstance(no_score, str) else [no_score]
@@ -49,13 +54,15 @@ def read_ratings(
         manifest = replace(saved, scale=scale_used, pass_mark=scale_used.pass_mark(pass_mark))
         if dimensions:
             manifest = replace(manifest, dimensions=kept_dimensions(sheet, [[*saved.dimensions]], dimensions))
-        return Dataset(manifest, rows), ["The design is from the manifest.json beside the file."]
+        dataset = with_humans(Dataset(manifest, rows), None, human_labels, human_scale)
+        return dataset, ["The design is from the manifest.json beside the file."]
     if "first_author" in sheet or ("winner" in sheet and "score" not in sheet):
         lines = verdict_lines(sheet)
     else:
         lines = rating_lines(sheet, dimensions, stated)
     if pass_mark is not None and lines.dimensions == (CHOICE,):
         raise StudyError(f"{sheet.table.source} holds pairwise verdicts, which have no pass mark")
+    marks = None if rows or human_labels is not None else marks_in(sheet, lines)
     rows = rows or trial_rows(sheet, lines)
     manifest = Manifest(
         name=path.name.partition(".")[0] or "ratings" if path else "ratings",
@@ -66,7 +73,16 @@ def read_ratings(
         families=_families(sheet, lines),
         pass_mark=lines.scale.pass_mark(pass_mark),
     )
-    return Dataset(manifest, rows), sheet.notes
+    dataset = with_humans(Dataset(manifest, rows), marks, human_labels, human_scale)
+    if with_texts:
+        texts, questions = (_by_target(sheet, lines, names) for names in (_TEXTS, _QUESTIONS))
+        dataset = replace(dataset, texts=texts, questions=questions)
+    return dataset, sheet.notes
+
+
+def _by_target(sheet: Sheet, lines: Lines, headings: Sequence[str]) -> dict[str, str]:
+    heading = next(filter(None, map(sheet.table.find, headings)), None)
+    return dict(zip(lines.target, sheet.table.columns[heading], strict=True)) if heading else {}
 
 
 def _saved_manifest(path: Path, rows: Sequence[Row]) -> Manifest | None:

@@ -6,10 +6,11 @@ from typing import Any, TypeVar
 
 from ...errors import StudyError, unknown
 from ...exports.known_logs import format_of
+from ...study.human_cells import HumanColumns, with_human_columns
 from ...tables.loading import load, tabulate
 from ...tables.picking import Column, with_column
 from ...tables.records import Records
-from ...tables.table import Table, clean_name, column_key, is_number
+from ...tables.table import Table, clean_id, clean_name, column_key, is_number
 from ...tables.writing import unguarded
 from ..ratings_csv import is_ours
 from .logged_ratings import logged_ratings
@@ -19,8 +20,9 @@ T = TypeVar("T")
 ROLES = (
     *("judge", "target", "score", "experiment", "author", "label", "repetition", "dimension", "prompt"),
     *("reference_score", "judge_family", "author_family", "status", "own", "pair", "rival", "explanation"),
-    *("first_author", "second_author", "winner"),
+    *("first_author", "second_author", "winner", "human_rater"),
 )
+_HUMANS = "reference_score"
 
 
 class Sheet:
@@ -32,11 +34,11 @@ class Sheet:
     def __init__(
         self,
         source: Any,
-        columns: Mapping[str, Column | None],
+        columns: Mapping[str, HumanColumns | None],
         no_score: Collection[str] = (),
         aliases: Mapping[str, str] | None = None,
     ) -> None:
-        named = {column_key(role): name for role, name in columns.items()}
+        named: dict[str, Any] = {column_key(role): name for role, name in columns.items()}
         for role in named.keys() - ROLES:
             raise StudyError(f"{unknown('column', role, ROLES)}. Our name comes first, as in target=item")
         self.notes: list[str] = []  # what was inferred, for the user to check
@@ -51,15 +53,27 @@ class Sheet:
         self.as_written = table if is_ours(table) and not (named or no_score or aliases) else None
         table = unguarded(table) if is_ours(table) else table
         self.table, self._no_score = table, {_code(cell) for cell in no_score}
-        self.headings = {role: self.column(name, role, _fix(role)) for role, name in named.items() if name}
+        self._human_headings: list[str] = []
+        self.headings = {role: self._named(role, name) for role, name in named.items() if name}
         self.ignored = {table.find(role) for role, name in named.items() if not name}
-        taken = set(self.headings.values())
+        taken = {*self.headings.values(), *self._human_headings}
         for role in ROLES:
             if role not in named and (heading := table.find(role)) and heading not in taken:
                 self.headings[role] = heading
 
     def __contains__(self, role: str) -> bool:
         return role in self.headings
+
+    @property
+    def human_headings(self) -> list[str]:
+        """The role of `reference_score` alone may have several columns."""
+        return self._human_headings or ([self.headings[_HUMANS]] if _HUMANS in self else [])
+
+    def _named(self, role: str, name: Any) -> str:
+        if role != _HUMANS:
+            return self.column(name, role, _fix(role))
+        self.table, self._human_headings = with_human_columns(self.table, name, _fix(role))
+        return self._human_headings[0]
 
     def require(self, role: str) -> str:
         if role not in self:
@@ -80,7 +94,7 @@ class Sheet:
 
     def spare(self) -> list[str]:
         """The headings that have no role."""
-        used = {*self.headings.values(), *self.ignored}
+        used = {*self.headings.values(), *self._human_headings, *self.ignored}
         return [heading for heading in self.table.columns if heading not in used]
 
     def values(self, role: str, convert: Callable[[str], T]) -> list[T]:
@@ -100,16 +114,10 @@ class Sheet:
         return [self.aliases.get(name.casefold(), name) for name in names] if self.aliases else names
 
     def ids(self, role: str) -> list[str]:
-        return self.values(role, _id)
+        return self.values(role, clean_id)
 
     def required(self, role: str) -> Sequence[str]:
         return self.table.filled(self.require(role))
-
-
-def _id(cell: str) -> str:
-    """pandas writes the id 12 as 12.0 once its column has had a gap."""
-    name = clean_name(cell)
-    return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name
 
 
 def _code(cell: str) -> str | float:

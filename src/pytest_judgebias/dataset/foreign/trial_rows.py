@@ -31,10 +31,12 @@ def trial_rows(sheet: Sheet, lines: Lines) -> list[Row]:
         return [numbers.setdefault(key, len(numbers)) for key in keys]
 
     rated = identities(lines.label)
-    repetitions = _repetitions(sheet, identities(lines.shown) if lines.shown else rated, lines.scores[0][0])
+    # A rating that is written out once for each human rater is still one rating.
+    parts = list(zip(lines.scores[0][0], sheet.names("human_rater"), strict=True))
+    repetitions = _repetitions(sheet, identities(lines.shown) if lines.shown else rated, parts)
     if lines.shown:
         repetitions = _renumbered(rated, list(zip(lines.shown, repetitions, strict=True)))
-    own, references = _own(sheet, lines), _references(sheet, lines.target)
+    own = _own(sheet, lines)
     owners = set(compress(lines.author, own))
     strangers = [name for name in dict.fromkeys(lines.author + lines.rival) if name not in owners]
     note_likely_matches(sheet, "author", strangers, lines.judge)
@@ -61,7 +63,6 @@ def trial_rows(sheet: Sheet, lines: Lines) -> list[Row]:
                     scores=scores,
                     own=own[line],
                     prompt=lines.prompt[line],
-                    reference_score=references[line],
                     pair=pairs[line],
                     rival=lines.rival[line],
                     explanations=texts,
@@ -97,14 +98,14 @@ def _counted(sheet: Sheet, role: str, default: int) -> list[int]:
     return [numbers.get(cell, default) for cell in cells]
 
 
-def _repetitions(sheet: Sheet, rated: list[int], dimensions: Sequence[str]) -> list[int]:
+def _repetitions(sheet: Sheet, rated: list[int], dimensions: Sequence[Hashable]) -> list[int]:
     if "repetition" in sheet:
         repetitions = _counted(sheet, "repetition", 1)
         keys = list(zip(rated, repetitions, dimensions, strict=True))
         sheet.table.check_distinct(keys, "rating", "delete it, or give it a repetition of its own")
         return repetitions
     repetitions = []
-    seen: dict[tuple[int, str], int] = {}
+    seen: dict[Hashable, int] = {}
     for key in zip(rated, dimensions, strict=True):
         seen[key] = count = seen.get(key, 0) + 1
         repetitions.append(count)
@@ -146,20 +147,3 @@ def _own(sheet: Sheet, lines: Lines) -> list[bool]:
         rows = zip(sheet.values("own", own), lines.judge, lines.author, strict=True)
         return [stated or (judge == author and judge in aliased) for stated, judge, author in rows]
     return [judge == author for judge, author in zip(lines.judge, lines.author, strict=True)]
-
-
-def _references(sheet: Sheet, targets: list[str]) -> list[float | None]:
-    if "reference_score" not in sheet:
-        return [None] * len(targets)
-    # Where a target has one for each dimension, their mean stands beside the judges' average.
-    given: dict[str, dict[str, float]] = {}
-    heading = sheet.headings["reference_score"]
-    scores = sheet.scores(heading).numbers(heading)
-    for line, (target, name, score) in enumerate(zip(targets, sheet.names("dimension"), scores, strict=True)):
-        if score is not None and given.setdefault(target, {}).setdefault(name, score) != score:
-            raise sheet.table.error(line, "an earlier row gives this target another reference score")
-    distinct = {target: list(each.values()) for target, each in given.items()}
-    means = {
-        target: each[0] if len(set(each)) == 1 else sum(each) / len(each) for target, each in distinct.items()
-    }
-    return [means.get(target) for target in targets]

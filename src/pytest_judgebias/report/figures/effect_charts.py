@@ -139,7 +139,7 @@ _INTERVALS = "Estimates with 95% intervals. One that crosses the dark line could
 
 def _axis(findings: Findings, topic: Topic) -> str:
     units = {"points": f"points on the {findings.scale} scale", "share": "share of choices", "ratio": "ratio"}
-    return units[topic.meaning.unit]
+    return "kappa" if topic.meaning.origin == "humans" else units[topic.meaning.unit]
 
 
 def _series(name: str, rows: Sequence[EffectRow | None], *, muted: bool = False) -> Series:

@@ -43,6 +43,13 @@ def methods_paragraph(dataset: Dataset, findings: Findings) -> str:
             "Self-preference is estimated on judge × author means, allowing for each judge's severity and "
             "use of the scale, and for each author's quality."
         )
+    if findings.results.get("human_agreement"):
+        sentences.append(
+            "Agreement with humans is Cohen's kappa of one unlabeled reply with the label, with quadratic "
+            "weights on a numeric scale, and a Bayesian bootstrap over prompts."
+        )
+    if findings.results.get("corrected"):
+        sentences.append("Corrected scores are prediction-powered means, with errors clustered by prompt.")
     if manifest.stop_early:
         sentences.append("The study could stop early, so intervals are widened to stay valid over its looks.")
     unusable = sum(each["unusable"] for each in findings.results["health"])

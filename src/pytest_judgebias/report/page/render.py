@@ -21,6 +21,7 @@ from ..tables.contents import topic_stem
 from ..tables.grid import ReportTable, shown
 from .exhibits import cases
 from .gauge import gauge_of
+from .human_section import human_section
 from .methods_text import methods_paragraph
 
 
@@ -70,6 +71,7 @@ def render_page(
         others=other_statements(findings),
         overview=[each for each in overview if each.chart.rows[1:]],  # a lone effect has its gauge
         effects=[section for section in effects if section.pictures or section.tables],
+        humans=human_section(dataset, findings, tables),
         cases=cases(dataset, findings),
         has_text=bool(dataset.texts),
         has_reasons=any(any(row.explanations.values()) for row in dataset.rows),

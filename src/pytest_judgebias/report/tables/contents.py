@@ -7,6 +7,7 @@ from ..findings import Findings, Topic
 from ..scorecard import scorecard_table
 from . import effect_tables, panel_tables
 from .grid import ReportTable
+from .human_tables import human_tables
 
 
 def file_stem(findings: Findings, experiment: str, subject: str) -> str:
@@ -46,6 +47,7 @@ def all_tables(dataset: Dataset, findings: Findings) -> dict[str, ReportTable]:
         effect_tables.families(findings),
         effect_tables.snapshots(findings),
         effect_tables.mitigations(findings),
+        *human_tables(findings),
         panel_tables.score_matrices(findings),
         panel_tables.pairwise(findings),
         panel_tables.recognition(findings),

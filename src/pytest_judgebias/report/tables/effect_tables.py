@@ -78,7 +78,8 @@ def by_judge(findings: Findings, topic: Topic, name: str) -> ReportTable:
         for judge in judges
     ]
     title = f"{topic.title} by judge{' and dimension' if dimensions[1:] else ''}"
-    return ReportTable(name, title, ("judge", *dimensions), rows, findings.units())
+    note = "With 95% intervals." if topic.meaning.unit == "ratio" else findings.units()
+    return ReportTable(name, title, ("judge", *dimensions), rows, note)
 
 
 def label_by_source(findings: Findings) -> ReportTable:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...tables.writing import csv_file
 from ..escapes import latex, markdown
@@ -56,6 +56,12 @@ class ReportTable:
     @property
     def numeric(self) -> list[bool]:
         return self._holds(Number, EstimateCell)
+
+    def without(self, title: str) -> ReportTable:
+        """The same, less any column of that title."""
+        kept = [index for index, each in enumerate(self.header) if each != title]
+        header, rows = [self.header[i] for i in kept], [[row[i] for i in kept] for row in self.rows]
+        return replace(self, header=header, rows=rows)
 
     def to_csv(self) -> str:
         intervals = self._holds(EstimateCell)
