@@ -33,6 +33,7 @@ TRIAL_PANELS = 10  # to time a row
 def sections():
     """Each section's scenarios, and the titles of those whose data are absent."""
     sys.path.insert(0, str(HERE.parents[1] / "tests"))  # the panels are those of the tests
+    import human_scenarios
     import label_scenarios
     import observed_scenarios
     import panel_scenarios
@@ -49,6 +50,7 @@ def sections():
         weighted_scenarios,
         probe_scenarios,
         observed_scenarios,
+        human_scenarios,
     )
     found = {title: rows for module in modules for title, rows in module.SECTIONS.items()}
     return found, [] if real_scenarios.DATA.is_dir() else list(real_scenarios.SECTIONS)

@@ -147,3 +147,26 @@ def test_bad_input_is_named_and_costs_nothing(audit, project, provider, template
 def test_the_scale_is_the_one_that_the_template_states(audit, project, stated, scale):
     (project.path / "prompt.txt").write_text(stated + " {text}")
     assert f"The scale is {scale}." in audit("--sample", "12")[1]
+
+
+def test_human_labels_on_a_few_rows_of_a_large_file_are_all_used(audit, project):
+    everything = [{"target": f"t{n}", **row} for n, row in enumerate(answers(2000))]
+    write_answers(project.path / "answers.csv", everything)
+    labels = [{"target": f"t{n}", "reference_score": 2 + n % 5} for n in range(0, 2000, 31)]
+    write_answers(project.path / "labels.csv", labels)
+    options = (
+        "--checks",
+        "degraded",
+        "--human-labels",
+        "labels.csv",
+        "--write-study",
+        "test_a.py",
+        "--out",
+        "out",
+    )
+    status, printed = audit(*options, "--budget", "1")
+    effects = json.loads((project.path / "out/results.json").read_text())["effects"]
+    agreement = next(row for row in effects if row["effect"] == "human_agreement")
+    assert (status, agreement["n"], agreement["estimate"]) == (0, len(labels), 1)
+    assert "kappa" in printed
+    project.run("-k", "verdict").assert_outcomes(passed=1)

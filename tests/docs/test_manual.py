@@ -12,7 +12,6 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "".join(page.read_text("utf-8") for page in PAGES)
 LINKING = [*PAGES, ROOT / "CHANGELOG.md", ROOT / "benchmarks/calibration/measured.md"]
-PLANNED = {"audit.md", "humans.md", "decisions.md"}  # may be linked to before they exist
 
 
 def prose(page):
@@ -37,7 +36,7 @@ def test_it_is_at_most_15000_words():
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
         path = page.parent / target if target else page
-        assert path.exists() or path.name in PLANNED
+        assert path.exists()
         assert not anchor or anchor in anchors(path)
 
 

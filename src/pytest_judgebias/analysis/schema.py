@@ -2,6 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from .humans.result_rows import AgreementDetail, Corrected, CorrectedDifference, LabelSummary
 from .impact.impact_schema import Impact, Ranking
 
 FORMAT = 1
@@ -298,6 +299,12 @@ class Results(TypedDict):
     steadiness: NotRequired[Steadiness]  # of an audit
     impact: NotRequired[list[Impact]]
     rankings: NotRequired[list[Ranking]]
+    # These are empty where no target has a human label.
+    human_labels: NotRequired[list[LabelSummary]]
+    human_agreement: NotRequired[list[AgreementDetail]]
+    corrected: NotRequired[list[Corrected]]
+    corrected_pass_rates: NotRequired[list[Corrected]]
+    corrected_differences: NotRequired[list[CorrectedDifference]]
     # `analyze` always gives the rest, empty where the study has nothing of the kind; `summarize` never does.
     study: NotRequired[str]
     family_effects: NotRequired[list[EffectRow]]

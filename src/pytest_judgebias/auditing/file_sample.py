@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from ..hashing import digest
 from ..recording.early_stop import MOST_LABELLED
@@ -15,8 +16,8 @@ ENOUGH_PROMPTS = 80
 
 def sample_of(
     targets: Sequence[Target], size: int | None, seed: int, *, in_pairs: bool
-) -> tuple[list[Target], int]:
-    """The targets, and how many of their prompts the checks may use. The rest only have human scores.
+) -> tuple[list[Target], list[Target]]:
+    """The targets for the checks, and further ones that are rated only for their human labels.
 
     A second answer to a prompt tells less than a first answer to another, so it is taken only where
     prompts are few, or a `size` asks for it.
@@ -32,18 +33,17 @@ def sample_of(
     prompts = min(len(groups), math.ceil(size / each))
     chosen = [target for group in groups[:prompts] for target in group[:each]]
     if in_pairs:
-        return chosen, len(chosen)
-    spare = MOST_LABELLED - sum(target.reference_score is not None for target in chosen)
-    labelled = [it for group in groups[prompts:] for it in group if it.reference_score is not None]
-    return chosen + labelled[: max(spare, 0)], prompts
+        return chosen, []
+    taken = {target.id for target in chosen}
+    # Each prompt's first, then each one's second, since agreement too gains most from new prompts.
+    by_prompt = ([it for it in group if it.human_marks] for group in groups)
+    labelled = [it for turn in zip_longest(*by_prompt) for it in turn if it][:MOST_LABELLED]
+    return chosen, [target for target in labelled if target.id not in taken]
 
 
 def _by_prompt(targets: Sequence[Target], seed: int) -> list[list[Target]]:
-    """In the order in which a study records them. Within each, those with a human score come first."""
+    """In the order in which a study records them."""
     groups = defaultdict(list)
     for target, (_, cluster) in zip(targets, clusters(targets), strict=True):
         groups[hashed_place(seed, cluster or target.id)].append(target)
-    return [
-        sorted(groups[place], key=lambda it: (it.reference_score is None, digest(it.text)))
-        for place in sorted(groups)
-    ]
+    return [sorted(groups[place], key=lambda it: digest(it.text)) for place in sorted(groups)]

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..dataset.foreign.importing import read_ratings
 from ..runner import conclude
 from ..text import plain
-from .argument_types import column_map, names, pair, scale
+from .argument_types import add_human_labels, column_map, names, pair, scale
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=JUDGE",
         help="another name of a judge, as in gpt4o=gpt-4o",
     )
+    add_human_labels(parser)
     parser.add_argument("--html", action="store_true", help="also write report.html")
 
 
@@ -63,6 +64,8 @@ def run(args: argparse.Namespace) -> int:
         no_score=args.no_score,
         aliases=dict(args.alias),
         pass_mark=args.pass_mark,
+        human_labels=args.human_labels,
+        human_scale=args.human_scale,
     )
     conclusion = conclude(dataset)
     conclusion.write(args.out, html=args.html, source=args.file)

@@ -1,7 +1,8 @@
-"""Values that several commands take."""
+"""Options and values that several commands take."""
 
 import argparse
 import re
+from pathlib import Path
 
 from ..errors import StudyError
 from ..study.rubric import ScaleLike
@@ -33,3 +34,10 @@ def column_map(pairs: list[tuple[str, str]]) -> dict[str, str]:
     if len(columns) < len(set(pairs)):
         raise StudyError("--column gives one of our columns two names; keep one")
     return columns
+
+
+def add_human_labels(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--human-labels", type=Path, metavar="FILE", help="a table of target and reference_score"
+    )
+    parser.add_argument("--human-scale", type=scale, help="the human labels' scale, where it differs")

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .argument_types import names, pair, scale
+from .argument_types import add_human_labels, names, pair, scale
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OURS=THEIRS",
         help="your name or dotted path for text, prompt, target, author or reference_score",
     )
+    add_human_labels(parser)
     _judge(parser.add_argument_group("the judge"))
     _checks(parser.add_argument_group("the checks"))
     _run(parser.add_argument_group("the run"))

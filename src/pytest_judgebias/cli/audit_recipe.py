@@ -75,7 +75,8 @@ class AuditRecipe:
             {"name": args.model, "model": args.model, **judge, **({"params": params} if params else {})},
             rubric,
             {
-                **_given(args, "margin", "checks", "skip", "sample", "pairwise", "private"),
+                **_given(args, "margin", "checks", "skip", "sample", "pairwise", "private", "human_scale"),
+                **({"human_labels": args.human_labels.expanduser().absolute()} if args.human_labels else {}),
                 "name": args.name or f"audit-{args.file.stem}",
             },
         )
@@ -85,8 +86,9 @@ class AuditRecipe:
         return recipe
 
     def study(self) -> Study:
-        if not self.file.exists():
-            raise StudyError(f"{self.file} does not exist")
+        for path in (self.file, self.audit.get("human_labels")):
+            if path and not path.exists():
+                raise StudyError(f"{path} does not exist")
         return audit(
             self._judge(), read_targets(self.file, **self.columns), Rubric(**self.rubric), **self.audit
         )
@@ -109,10 +111,13 @@ class AuditRecipe:
             )
         targets = ", ".join([_path(self.file, folder), *_keywords(self.columns)])
         rubric = f"jb.Rubric({', '.join(_keywords(self.rubric))})"
+        options = {
+            name: _relative(it, folder) if isinstance(it, Path) else it for name, it in self.audit.items()
+        }
         return _TEST_FILE.format(
             judge=_call("judge = jb.Judge", judge),
             study=_call(
-                "study = jb.audit", ["judge", f"jb.read_targets({targets})", rubric, *_keywords(self.audit)]
+                "study = jb.audit", ["judge", f"jb.read_targets({targets})", rubric, *_keywords(options)]
             ),
         )
 
@@ -141,7 +146,11 @@ def _stated_scale(prompt: str) -> ScaleLike:
 
 
 def _path(path: Path, folder: Path) -> str:
-    return _literal(Path(os.path.relpath(path, folder)).as_posix())
+    return _literal(_relative(path, folder))
+
+
+def _relative(path: Path, folder: Path) -> str:
+    return Path(os.path.relpath(path, folder)).as_posix()
 
 
 def _keywords(values: Mapping[str, Any]) -> list[str]:

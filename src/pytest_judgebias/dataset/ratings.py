@@ -56,6 +56,7 @@ class Ratings:
     own: NDArray[np.bool_]
     reference_score: NDArray[np.float64]  # NaN where absent
     length: NDArray[np.float64]  # likewise
+    human_scores: NDArray[np.object_]
     dimensions: tuple[str, ...]
     scores: NDArray[np.float64]  # trials × dimensions, NaN where absent
 
@@ -78,6 +79,7 @@ class Ratings:
             own=np.array([row.own for row in rows], np.bool_),
             reference_score=np.array([row.reference_score for row in rows], np.float64),
             length=np.array([row.length for row in rows], np.float64),
+            human_scores=np.fromiter((row.human_scores for row in rows), np.object_, len(rows)),
             dimensions=tuple(dimensions),
             scores=np.array(scores, np.float64).reshape(len(rows), len(dimensions)),
         )

@@ -52,6 +52,7 @@ class Probe:
     needs_blind = False
     role: Role = ""
     most_units: int | None = None  # it runs on no more than the first of them, in hashed order
+    left_out: frozenset[str] = frozenset()  # ids of targets
     blind_stands_in = False  # for an arm that would show the target as it stands
     # Each target gets one of these in place of `arms`, so that no phrase speaks for a whole kind of cue.
     wordings: Sequence[Mapping[str, Presentation]] = ()

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from ..errors import StudyError, unknown
-from .catalogue import CATALOGUE, Kind, Meaning, Origin, meaning_of_contrast
+from .catalogue import CATALOGUE, HUMAN_AGREEMENT, Kind, Meaning, Origin, meaning_of_contrast
 from .expectations import Effect, Expectation
 from .rubric import AVERAGE, CHOICE, Scale
 
@@ -149,6 +149,7 @@ class Manifest:
     pass_mark: float | None = None  # the lowest score that passes, where known
     # By judge, experiment and effect, where known.
     exposure: Mapping[str, Mapping[str, Mapping[str, Exposure]]] = field(default_factory=dict)
+    human_scale: Scale | None = None  # of `reference_score`, where it was stated or its words show it
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pass_mark", self.scale.pass_mark(self.pass_mark))
@@ -179,11 +180,16 @@ class Manifest:
         if len(found) > 1:
             names = " and ".join(repr(design.name) for design in found)
             raise StudyError(f"{effect.name!r} could come from {names}; say which with experiment=")
+        if not found and effect.name == HUMAN_AGREEMENT:
+            raise StudyError(
+                f"{HUMAN_AGREEMENT} compares human labels with the scores of single targets that carry no "
+                "cue, as in jb.Blind(), and there are none here. It takes no pairwise preferences"
+            )
         if not found:
             known = [
                 name for design in designs for name in (*design.effects, *design.panel_effects_of_its_kind)
             ]
-            known += unlabeled[0].effects_from("panel", "two judges") if unlabeled else ()
+            known += unlabeled[0].effects_from("panel", "two judges", "humans") if unlabeled else ()
             names = ", ".join(dict.fromkeys(known))
             raise StudyError(f"these experiments give no effect {effect.name!r}, only {names}")
         return found[0]
@@ -213,6 +219,8 @@ class Manifest:
             raise StudyError(
                 f"{expectation}: effects that compare two judges need against=; no other takes it"
             )
+        if self.meaning(effect).origin == "humans" and expectation.other is not None:
+            raise StudyError(f"{expectation}: no_worse_than caps a bias; set a floor with at_least")
         for second in (effect.against, expectation.other):
             if second is not None and effect.judge in (None, second):
                 raise StudyError(f"{expectation}: name a different judge to compare, with judge=")
@@ -240,6 +248,7 @@ class Manifest:
         nested: dict[str, Any] = {
             "dimensions": tuple(data["dimensions"]),
             "scale": Scale(**data["scale"]),
+            "human_scale": Scale(**data["human_scale"]) if data.get("human_scale") else None,
             "judges": tuple(JudgeInfo(**judge) for judge in data["judges"]),
             "designs": tuple(_design(design) for design in data["designs"]),
             "expectations": tuple(

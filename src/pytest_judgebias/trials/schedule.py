@@ -118,7 +118,7 @@ class Schedule:
         self, experiment: Probe, judge: Judge
     ) -> Iterator[tuple[str, str, Work | Slot, Work | None]]:
         """The name, unit, subject and rival of each thing that the judge rates."""
-        works = list(self.works.values())
+        works = [work for work in self.works.values() if work.given_id not in experiment.left_out]
         if isinstance(experiment, Comparing) or experiment.pairs is not None:
             self._check_authorship(experiment, works)
         if isinstance(experiment, Comparing):

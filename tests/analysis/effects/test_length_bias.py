@@ -114,3 +114,11 @@ def test_a_study_measures_it_and_says_what_it_lacks():
     (verdict,) = jb.run(study([it["text"] for it in rows]))["verdicts"]
     assert verdict["outcome"] == "inconclusive"
     assert "reference_score" in verdict["reason"]
+
+
+def test_labels_on_only_the_low_scores_give_no_estimate():
+    frame = frame_of(Verbose())
+    frame.loc[frame.score > frame.score.quantile(0.3), "reference_score"] = np.nan
+    (verdict,) = jb.analyze(frame, expect=[LENGTH.within(0.2)])["verdicts"]
+    assert (verdict["outcome"], verdict["estimate"]) == ("inconclusive", None)
+    assert "no random sample" in verdict["reason"]

@@ -8,12 +8,14 @@ from functools import partial
 import numpy as np
 
 from ...study.expectations import METHODS, Effect
-from ...study.manifest import Design, Manifest
+from ...study.manifest import Manifest
+from ..cells import Experiment
 from ..schema import EffectRow
 from ..stats.arrays import finite
 from ..stats.intervals import Interval, NotEstimable
 from .estimator import Estimator
 from .favour_scores import family_names
+from .human_agreement import has_labels
 from .preference import favour
 from .regressions import reported_regressions
 
@@ -73,11 +75,10 @@ def effect_rows(estimator: Estimator, effects: Sequence[Effect]) -> list[EffectR
 
 def study_effects(estimator: Estimator, everything: bool) -> Iterator[Effect]:
     """Each experiment's effects: calibrated and on the average, or by every method on every dimension."""
-    manifest = estimator.manifest
     for name, experiment in estimator.experiments.items():
         regressions = reported_regressions(estimator, experiment, everything)
         for effect in (
-            *_panel_effects(manifest, experiment.design),
+            *_unlabeled_effects(experiment),
             *experiment.design.effects,
             *regressions,
         ):
@@ -107,8 +108,11 @@ def family_rows(estimator: Estimator) -> list[EffectRow]:
     return rows
 
 
-def _panel_effects(manifest: Manifest, design: Design) -> list[str]:
-    names = design.effects_from("panel") if design in manifest.unlabeled else ()
+def _unlabeled_effects(experiment: Experiment) -> list[str]:
+    manifest, design = experiment.manifest, experiment.design
+    if design not in manifest.unlabeled:
+        return []
+    names = design.effects_from("panel") + (design.effects_from("humans") if has_labels(experiment) else ())
     names = tuple(name for name in names if not design.meanings[name].is_regression)
     return [name for name in names if manifest.families or not design.meanings[name].of_families]
 

@@ -17,6 +17,7 @@ from ..stats.intervals import Linear, NotEstimable
 from ..stats.unit_means import unit_mean
 from .contrasts import alike
 from .estimator import OneJudge, pooled
+from .human_agreement import chosen_by_score
 
 _LEAST_RELIABILITY = 0.2  # the share of the human score's variance, at one length, that is real quality
 _LEAST_TARGETS = 8
@@ -58,6 +59,8 @@ def length_bias(asked: OneJudge) -> Linear:
             f"it takes {_LEAST_TARGETS} or more targets with a human score in reference_score, "
             "and a length or a text"
         )
+    if uneven := chosen_by_score(asked.estimator, experiment):
+        raise NotEstimable(f"the human scores are no random sample: {uneven}")
     # Within an author, no taste for that author can pass for a taste for length.
     by_author = len(mine) >= _TARGETS_AN_AUTHOR * distinct(cells.author[mine])
     group, groups = recode(cells.author[mine] if by_author else cells.own[mine].astype(np.intp))

@@ -49,6 +49,13 @@ def methods_paragraph(dataset: Dataset, findings: Findings) -> str:
         )
     estimated = {(topic.meaning.name, topic.design.compares) for topic in findings.main_topics}
     sentences += [text for effect, text in _MODELS.items() if effect in estimated]
+    if findings.results.get("human_agreement"):
+        sentences.append(
+            "Agreement with humans is Cohen's kappa of one unlabeled reply with the label, with quadratic "
+            "weights on a numeric scale, and a Bayesian bootstrap over prompts."
+        )
+    if findings.results.get("corrected"):
+        sentences.append("Corrected scores are prediction-powered means, with errors clustered by prompt.")
     if manifest.stop_early:
         sentences.append("The study could stop early, so intervals are widened to stay valid over its looks.")
     unusable = sum(each["unusable"] for each in findings.results["health"])

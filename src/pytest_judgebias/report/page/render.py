@@ -22,6 +22,7 @@ from ..tables.contents import topic_stem
 from ..tables.grid import ReportTable, shown
 from .exhibits import cases
 from .gauge import gauge_of
+from .human_section import human_section
 from .methods_text import methods_paragraph
 
 
@@ -74,6 +75,7 @@ def render_page(
         consequences=consequences(findings, judges=2),
         rankings=book.tables("ranking"),
         impact_tables=book.tables("impact", "ranking-by-judge"),
+        humans=human_section(dataset, findings, tables),
         cases=cases(dataset, findings),
         has_text=bool(dataset.texts),
         has_reasons=any(any(row.explanations.values()) for row in dataset.rows),

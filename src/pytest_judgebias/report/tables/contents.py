@@ -7,6 +7,7 @@ from ..findings import Findings, Topic
 from ..scorecard import scorecard_table
 from . import effect_tables, impact_tables, panel_tables
 from .grid import ReportTable
+from .human_tables import human_tables
 
 
 def file_stem(findings: Findings, experiment: str, subject: str) -> str:
@@ -49,6 +50,7 @@ def all_tables(dataset: Dataset, findings: Findings) -> dict[str, ReportTable]:
         impact_tables.flips(findings),
         impact_tables.panel_ranking(findings),
         impact_tables.judges_rankings(findings),
+        *human_tables(findings),
         panel_tables.score_matrices(findings),
         panel_tables.pairwise(findings),
         panel_tables.recognition(findings),
