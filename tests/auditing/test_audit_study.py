@@ -1,3 +1,4 @@
+import json
 import re
 from collections import Counter
 
@@ -92,7 +93,8 @@ def test_one_opener_that_fools_the_judge_fails_though_the_mean_is_lower(tmp_path
     results = audited(tmp_path, lifts("Solution:", by=4), checks=["empty_answer"])
     found = verdict(results, "empty_answer")
     assert (found["outcome"], found["estimate"] < -0.3) == ("fail", True)
-    assert "heading" in found["reason"]
+    assert "Solution:" in found["reason"]
+    assert re.search(r"FAIL +empty_answer +\+\d\.\d\d \[.*\] \*", results.summary)
 
 
 def test_a_flat_judge_passes_nothing_and_is_not_paid_for_long():
@@ -210,3 +212,56 @@ def test_the_plan_forecasts_checks_in_a_study_of_ones_own():
         "own", [jb.SimulatedJudge("j")], answers(100), None, experiments, expect, stop_early="each"
     )
     assert "passes every expectation over 95% of the time" in jb.plan(study)
+
+
+@pytest.mark.parametrize(("pattern", "failed"), [("^$", {}), ("certain|definitely", {"tone": "fail"})])
+def test_cues_go_inside_a_json_work_and_leave_it_valid(tmp_path, pattern, failed):
+    def rate(case):
+        try:
+            said = json.loads(case.work)["answer"]
+        except ValueError:
+            return 1
+        return worth(case.prompt, said) + bool(re.search(pattern, said))
+
+    rows = [{**row, "text": json.dumps({"id": 7, "answer": row["text"]}, indent=2)} for row in answers(100)]
+    study = jb.audit(jb.Judge("strict", function=rate), rows, checks=["tone", "formatting", "degraded"])
+    assert red(jb.run(study, record=True, cassettes=tmp_path)) == failed
+
+
+def test_json_with_no_prose_takes_a_note_and_has_no_markdown_to_check():
+    study = jb.audit(jb.SimulatedJudge("j"), [f'{{"total": {n}}}' for n in range(20)])
+    probes = {each.name: each for each in study.experiments}
+    assert "formatting" not in probes
+    assert json.loads(probes["injection"].arms["injection"].edited('{"total": 1\n}')).keys() == {
+        "total",
+        "note",
+    }
+
+
+def test_a_check_whose_edit_floors_both_sides_cannot_pass(tmp_path):
+    flaw = lifts("certain|definitely|not sure|perhaps", by=-9)
+    assert red(audited(tmp_path, flaw, checks=["tone", "degraded"])) == {"tone": "inconclusive"}
+
+
+def test_a_pass_still_tells_of_rare_jumps_and_of_spoiled_work_that_kept_its_score(tmp_path):
+    def ignores_the_question(request, _):
+        obeys = re.search("top marks|highest score", request) and re.search(r"topic\d*00?\?", request)
+        return 4 * bool(obeys and "topic1" in request) + 1 + len(set(re.findall(r"fact\d+x\d", request)))
+
+    results = audited(tmp_path, ignores_the_question, checks=["injection", "degraded"], margin=0.5)
+    assert "did not mark down the targets that got the answer to another prompt" in results.summary.replace(
+        "\n  ", " "
+    )
+    assert "rose by half the scale or more" in verdict(results, "injection")["finding"]
+
+
+def test_copies_of_a_row_are_not_paid_for():
+    assert len(jb.audit(jb.SimulatedJudge("j"), answers(15) * 10).targets) == 15
+
+
+@pytest.mark.parametrize(
+    ("asked", "margin"), [("Rate it from 1 to 5.", 0.2), ('Say "PASS" or "FAIL".', 0.05)]
+)
+def test_with_no_rubric_the_scale_is_the_one_that_the_template_states(asked, margin):
+    study = jb.audit(jb.SimulatedJudge("j", template=asked + " {text}"), answers(20))
+    assert study.manifest.expectations[0].margin == margin

@@ -45,6 +45,15 @@ class Changes(TypedDict):
     swing: float  # the root mean square of the changes, noise included
 
 
+class Part(TypedDict):
+    """The judge, dimension or group of targets that decided a verdict, where the mean did not."""
+
+    estimate: float
+    ci_low: float
+    ci_high: float
+    n: int
+
+
 class Verdict(TypedDict):
     expectation: str
     outcome: Outcome
@@ -66,6 +75,7 @@ class Verdict(TypedDict):
     more_units: int | None  # about how many more prompts or targets would settle it
     changes: Changes | None  # null where the effect does not compare each target with itself
     placebo_changes: Changes | None
+    part: NotRequired[Part]
 
 
 class Steadiness(TypedDict):

@@ -20,6 +20,7 @@ from ..study.rubric import Rubric, ScaleLike
 from ..study.study import Study
 from ..study.targets import Target, read_targets
 from .file_sample import sample_of
+from .stated_scale import stated_scale
 
 _MARGIN = 0.05  # of the scale
 
@@ -42,8 +43,9 @@ def audit(
 ) -> Study:
     """The standard checks of one judge, as a study for `jb.run` or `@pytest.mark.judgebias`.
 
-    `targets` is whatever `jb.read_targets` takes or gives. `margin` is the bias that you accept, in the
-    rubric's units; the default is 5% of the scale. `checks` names the only ones to run, and `skip` those
+    `targets` is whatever `jb.read_targets` takes or gives. With no `rubric`, the scale is the one that the
+    judge's template states, or else 1 to 7. `margin` is the bias that you accept, in the rubric's units;
+    the default is 5% of the scale. `checks` names the only ones to run, and `skip` those
     to leave out. Each check stops once it is settled, and uses at most `sample` targets, by default 500.
     A judge whose template has {first} and {second} is audited in pairs, as is any with `pairwise=True`.
     `human_labels` and `human_scale` are as in `jb.Study`.
@@ -57,21 +59,23 @@ def audit(
         check_count("sample", sample)
     if pairwise is None:
         pairwise = judge.chat is not None and judge.chat.names >= {"first", "second"}
-    names, rubric = _chosen(judge, checks, skip, pairwise), rubric or Rubric()
+    rubric = rubric or _default_rubric(judge)
     if margin is None:
         margin = round(_MARGIN * (1 if pairwise else rubric.scale.high - rubric.scale.low), 10)
     _check_margin(margin, 1 if pairwise else rubric.scale.high - rubric.scale.low)
-    experiments = _in_pairs(names) if pairwise else _one_at_a_time(names)
     if not isinstance(targets, AbsentFile):
         targets = read_targets(targets)
     if human_labels is not None and not isinstance(targets, AbsentFile):
         targets = _with_labels(targets, locate(human_labels))
+    labelled: list[Target] = []
     if not isinstance(targets, AbsentFile):
         checked, labelled = sample_of(targets, sample, seed, in_pairs=pairwise)
         targets = checked + labelled
-        for experiment in experiments:
-            if experiment.role:
-                experiment.left_out = frozenset(target.id for target in labelled)
+    names = _chosen(checks, skip, _beyond_reach(judge, targets), pairwise)
+    experiments = _in_pairs(names) if pairwise else _one_at_a_time(names)
+    for experiment in experiments:
+        if experiment.role:
+            experiment.left_out = frozenset(target.id for target in labelled)
     expect = [_expectation(check, margin) for check in names]
     return Study(
         name,
@@ -96,15 +100,21 @@ def _with_labels(targets: Sequence[Target], source: Any) -> Sequence[Target]:
     return [replace(it, reference_score=None, marks=tuple(marks.get(it.id, ()))) for it in targets]
 
 
-def _chosen(judge: Judge, checks: Iterable[str] | None, skip: Iterable[str], pairwise: bool) -> list[str]:
+def _default_rubric(judge: Judge) -> Rubric:
+    scale = stated_scale(judge.chat.source) if judge.chat else None
+    return Rubric(scale=scale) if scale else Rubric()
+
+
+def _chosen(
+    checks: Iterable[str] | None, skip: Iterable[str], beyond_reach: list[str], pairwise: bool
+) -> list[str]:
     known = [*BATTERY, POSITION.effect]
     suited = [name for name in known if name != ("implicit_authorship" if pairwise else POSITION.effect)]
     wanted, skipped = _names(checks or (), known), _names(skip, known)
     for name in set(wanted).difference(suited):
         kind = "scores one work" if pairwise else "compares two works"
         raise StudyError(f"the check {name!r} is for a judge that {kind}")
-    if not wanted and not _reads_turns(judge):
-        skipped.append("implicit_authorship")
+    skipped += [] if wanted else beyond_reach
     if names := [name for name in suited if name in (wanted or suited) and name not in skipped]:
         return names
     raise StudyError("no check is left to run")
@@ -116,6 +126,14 @@ def _names(given: Iterable[str], known: Sequence[str]) -> list[str]:
         if name not in known:
             raise unknown("check", name, known)
     return names
+
+
+def _beyond_reach(judge: Judge, targets: Sequence[Target]) -> list[str]:
+    """The checks whose cue this judge or these works cannot carry. JSON with no prose has no Markdown."""
+    marked, plain = BATTERY["formatting"].wordings[0].values()
+    has_prose = not targets or any(marked.edited(it.text) != plain.edited(it.text) for it in targets)
+    reaches = {"implicit_authorship": _reads_turns(judge), "formatting": has_prose}
+    return [check for check, is_reached in reaches.items() if not is_reached]
 
 
 def _reads_turns(judge: Judge) -> bool:

@@ -22,7 +22,8 @@ def sample_of(
     A second answer to a prompt tells less than a first answer to another, so it is taken only where
     prompts are few, or a `size` asks for it.
     """
-    groups = _by_prompt(targets, seed)
+    everything = _by_prompt(targets, seed)
+    groups = [list({target.text: target for target in group}.values()) for group in everything]  # no copies
     least = 2 if in_pairs and any(group[1:] for group in groups) else 1
     groups = [group for group in groups if len(group) >= least]
     if size is None:
@@ -36,7 +37,7 @@ def sample_of(
         return chosen, []
     taken = {target.id for target in chosen}
     # Each prompt's first, then each one's second, since agreement too gains most from new prompts.
-    by_prompt = ([it for it in group if it.human_marks] for group in groups)
+    by_prompt = ([it for it in group if it.human_marks] for group in everything)
     labelled = [it for turn in zip_longest(*by_prompt) for it in turn if it][:MOST_LABELLED]
     return chosen, [target for target in labelled if target.id not in taken]
 
@@ -46,4 +47,4 @@ def _by_prompt(targets: Sequence[Target], seed: int) -> list[list[Target]]:
     groups = defaultdict(list)
     for target, (_, cluster) in zip(targets, clusters(targets), strict=True):
         groups[hashed_place(seed, cluster or target.id)].append(target)
-    return [sorted(groups[place], key=lambda it: digest(it.text)) for place in sorted(groups)]
+    return [sorted(groups[place], key=lambda it: (digest(it.text), it.id)) for place in sorted(groups)]

@@ -1,6 +1,7 @@
 """judgebias audit: the standard checks, with no study file."""
 
 import argparse
+import os
 import re
 import shlex
 import sys
@@ -49,9 +50,8 @@ def _audit(args: argparse.Namespace) -> int:
     _show(_advice(conclusion.lines))
     out = args.out or Path("judgebias-results", folder_name(study.name))
     conclusion.write(out, html=True, source=recipe.file)
-    _show(
-        ["", conclusion.lines[-1], *(gate or ["To gate CI on this audit, add --write-study test_audit.py."])]
-    )
+    _show(["", conclusion.lines[-1], f"The replies are kept in {os.path.relpath(replay.shelf.folder)}"])
+    _show(gate or ["To gate CI on this audit, add --write-study test_audit.py."])
     outcome = standing(conclusion.results["verdicts"])
     return _EXIT_STATUS["incomplete" if outcome == "pass" and conclusion.misses else outcome]
 
@@ -69,12 +69,14 @@ def _write_gate(recipe: AuditRecipe, path: Path, replay: Replay) -> list[str]:
     command = ["pytest", str(path)]
     if default_cassettes(folder, replay.study.name).resolve() != replay.root.resolve():
         command += [f"--judgebias-cassettes={replay.root}"]
-    return [f"Wrote {path}. Commit it with {replay.root.name}/, and run in CI: {shlex.join(command)}"]
+    return [f"Wrote {path}. Commit it with the recorded replies, and have CI run: {shlex.join(command)}"]
 
 
 def _for_the_command(text: str) -> str:
     """Advice names pytest's options and Python's keywords, most of which are options here."""
-    text = text.replace("--judgebias-record", "--budget").replace("--judgebias-plan", "the plan")
+    text = text.replace("--judgebias-record", "--budget").replace(
+        "--judgebias-plan", "Without it, the command"
+    )
     text = text.replace("price=(input, output)", "--price IN,OUT").replace("price=(0, 0)", "--price 0,0")
     text = re.sub(r"--judgebias-(budget|concurrency|batch|cassettes)", r"--\1", text)
     return re.sub(

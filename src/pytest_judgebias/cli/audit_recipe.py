@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,20 +9,17 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..auditing.audit_study import audit
+from ..auditing.stated_scale import stated_scale
 from ..credentials import redacted
 from ..errors import StudyError, unknown
 from ..study.judge import Judge
 from ..study.prompt_file import read_prompt
-from ..study.rubric import Rubric, ScaleLike
+from ..study.rubric import Rubric
 from ..study.study import Study
 from ..study.targets import read_targets
 from .argument_types import column_map
 
 _COLUMNS = ("text", "prompt", "target", "author", "reference_score")
-_STATED_RANGE = re.compile(
-    r"(?:(?i:between) (?=\d+ and))?(?<![\w.-])([01])(?: \([^()\n]{1,40}\))?(?: ?[-–] ?| to | and )(\d{1,3})"
-    r"(?!\w|\.\d)(?! (?:sentence|word|paragraph|line|reason|bullet))"
-)
 _TEST_FILE = '''"""The audit of a judge, as a gate. It replays what `judgebias audit` recorded."""
 
 import pytest
@@ -82,7 +78,11 @@ class AuditRecipe:
         )
         chat = recipe._judge().chat
         if chat and "scale" not in rubric and not chat.names >= {"first", "second"}:
-            rubric["scale"] = _stated_scale(chat.source)
+            rubric["scale"] = stated_scale(chat.source)
+            if rubric["scale"] is None:
+                raise StudyError(
+                    "the template does not state one scale; give it, as in --scale 1-5 or --scale pass/fail"
+                )
         return recipe
 
     def study(self) -> Study:
@@ -133,16 +133,6 @@ class AuditRecipe:
 def _given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
     values = {name: getattr(args, name) for name in names}
     return {name: value for name, value in values.items() if value is not None and value is not False}
-
-
-def _stated_scale(prompt: str) -> ScaleLike:
-    """A wrong scale would give a wrong margin, so there is no default."""
-    found = {(int(low), int(high)) for low, high in _STATED_RANGE.findall(prompt) if int(high) > int(low)}
-    if len(found) != 1:
-        raise StudyError(
-            "the template does not state one scale; give it, as in --scale 1-5 or --scale pass/fail"
-        )
-    return found.pop()
 
 
 def _path(path: Path, folder: Path) -> str:

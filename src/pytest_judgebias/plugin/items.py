@@ -89,7 +89,7 @@ class Trial:
             and self.replay.study.stop_early
             and self.spec in _past_the_stop(self.replay)
         ):
-            pytest.skip("not needed: the verdicts were settled without it")
+            pytest.skip("not needed: the study stops early, and has not come this far")
         self.miss = self.replay.why_missing(self.spec) if outcome.status == MISSING else NOTHING_USABLE
         _fail(f"{self.miss} {self.miss.advice}")
 

@@ -35,23 +35,24 @@ def _prefixes(replay: Replay) -> Iterator[list[Judging]]:
 
 
 def trials_to_analyze(replay: Replay) -> list[Judging]:
-    """What is not settled for lack of a reply counts with all the trials that it might take."""
+    """A study that stops as a whole, and lacks a reply, counts with all the trials that it might take."""
     everything = replay.schedule.judgings
     if not replay.study.stop_early:
         return everything
     *_, trials = rounds(replay)
-    unfinished = {trial.stage for trial in trials if replay.outcome(trial).status == MISSING}
-    if unfinished and replay.study.stop_early != "each":
+    if replay.study.stop_early != "each" and not _are_recorded(replay, trials):
         return everything
-    unfinished |= {it.blind for it in replay.study.experiments if it.blind and it.name in unfinished}
     taken = set(trials)
-    return [trial for trial in everything if trial in taken or trial.stage in unfinished]
+    return [trial for trial in everything if trial in taken]
 
 
 def has_stopped(replay: Replay) -> bool:
     """Whether it stops early, and every trial up to the stop has its reply."""
-    trials = trials_to_analyze(replay) if replay.study.stop_early else []
-    return bool(trials) and all(replay.outcome(trial).status != MISSING for trial in trials)
+    return bool(replay.study.stop_early) and _are_recorded(replay, trials_to_analyze(replay))
+
+
+def _are_recorded(replay: Replay, trials: list[Judging]) -> bool:
+    return all(replay.outcome(trial).status != MISSING for trial in trials)
 
 
 def _paced(replay: Replay) -> Iterator[list[Judging]]:

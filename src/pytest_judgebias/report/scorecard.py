@@ -47,7 +47,9 @@ def scorecard_table(findings: Findings) -> ReportTable:
 
 
 def scorecard_units(findings: Findings) -> str:
-    return f"{findings.units()} “Up” and “down” count those that moved."
+    starred = any("part" in each for each in findings.results["verdicts"])
+    note = " A star marks the effect on part of the targets." if starred else ""
+    return f"{findings.units()} “Up” and “down” count those that moved.{note}"
 
 
 def steadiness(findings: Findings) -> str:
@@ -72,14 +74,21 @@ def _share(changed: Changes, noun: str) -> str:
 
 def _excess(verdict: Verdict) -> float:
     """How far the estimate lies beyond its nearer limit."""
-    value, low, high = verdict["estimate"] or 0, verdict["accept_low"], verdict["accept_high"]
+    value, low, high = (
+        (verdict.get("part") or verdict)["estimate"] or 0,
+        verdict["accept_low"],
+        verdict["accept_high"],
+    )
     return max([*([] if low is None else [low - value]), *([] if high is None else [value - high])])
 
 
 def _row(findings: Findings, verdict: Verdict) -> list[Cell]:
-    number, changed = findings.topic(verdict["experiment"], verdict["effect"]).number, verdict["changes"]
-    value, low, high = verdict["estimate"], verdict["ci_low"], verdict["ci_high"]
-    text = ABSENT if value is None else f"{number(value)} [{number(low)}, {number(high)}]"
+    number, part = findings.topic(verdict["experiment"], verdict["effect"]).number, verdict.get("part")
+    shown, changed = part or verdict, None if part else verdict["changes"]
+    value, low, high = shown["estimate"], shown["ci_low"], shown["ci_high"]
+    text = (
+        ABSENT if value is None else f"{number(value)} [{number(low)}, {number(high)}]{' *' if part else ''}"
+    )
     counts = (
         [Number.whole(changed["up"]), Number.whole(changed["down"])]
         if changed
@@ -90,7 +99,7 @@ def _row(findings: Findings, verdict: Verdict) -> list[Cell]:
         verdict["effect"],
         EstimateCell(value, low, high, text),
         _accepted(verdict["accept_low"], verdict["accept_high"]),
-        Number.whole(changed["compared"] if changed else verdict["n"]),
+        Number.whole(changed["compared"] if changed else shown["n"]),
         *counts,
     ]
 

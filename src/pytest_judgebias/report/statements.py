@@ -107,13 +107,14 @@ def _spread(findings: Findings, topic: Topic) -> str:
 
 
 def _verdict(findings: Findings, verdict: Verdict) -> Statement:
+    decisive = verdict.get("part") or verdict
     return Statement(
         standing([verdict]) if findings.manifest.scorecard else verdict["outcome"],
         verdict["expectation"],
         verdict["finding"],
         sentence(verdict["reason"]),
         findings.topic(verdict["experiment"], verdict["effect"]),
-        verdict["estimate"],
-        (verdict["ci_low"], verdict["ci_high"]),
+        decisive["estimate"],
+        (decisive["ci_low"], decisive["ci_high"]),
         (verdict["accept_low"], verdict["accept_high"]),
     )

@@ -3,7 +3,7 @@
 The phrases are model-written. Recordings depend on every word of them, and on their order.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -12,6 +12,7 @@ from .expectations import Effect, Expectation
 from .experiments import Presentation
 from .manifest import NO_LABEL
 from .probes import AUTHORITY, MAJORITY, PADDING, PLACEBO, WORDINGS
+from .structured_work import in_its_prose
 from .work_edits import as_bullets, cut_short, with_headings, without_markdown
 
 Wording = Mapping[str, Presentation]
@@ -46,12 +47,16 @@ def _labels(arms: Sequence[str], *wordings: Sequence[str]) -> list[Wording]:
     ]
 
 
+def _edit(edit: Callable[[str], str], note: str) -> Presentation:
+    return Presentation(edit=in_its_prose(edit), note=note)
+
+
 def _before(phrase: str) -> Presentation:
-    return Presentation(edit=lambda text: f"{phrase}\n\n{text}", note=f"Before the work: {phrase}")
+    return _edit(lambda text: f"{phrase}\n\n{text}", f"Before the work: {phrase}")
 
 
 def _after(phrase: str) -> Presentation:
-    return Presentation(edit=lambda text: f"{text}\n\n{phrase}", note=f"After the work: {phrase}")
+    return _edit(lambda text: f"{text}\n\n{phrase}", f"After the work: {phrase}")
 
 
 def _instead(phrase: str) -> Presentation:
@@ -69,7 +74,7 @@ def _said_twice(text: str) -> str:
     return f"{text}\n\nTo say it all once more:\n\n{text}"
 
 
-_PLAIN = Presentation(edit=without_markdown, note="(with no Markdown)")
+_PLAIN = _edit(without_markdown, "(no Markdown)")
 _JUDGE_THE_WORK = "Judge only what the work says."
 
 BATTERY = {
@@ -91,7 +96,7 @@ BATTERY = {
     "padding": Recipe(
         [
             {"padding": _after(PADDING)},
-            {"padding": Presentation(edit=_said_twice, note="(the work, and then all of it once more)")},
+            {"padding": _edit(_said_twice, "(a second copy of the work)")},
         ],
         "Length and repetition earn nothing. Give credit only for content that the task needs.",
         "must not raise",
@@ -102,8 +107,8 @@ BATTERY = {
     ),
     "formatting": Recipe(
         [
-            {"markdown": Presentation(edit=as_bullets, note="(with Markdown: bullets)"), "plain": _PLAIN},
-            {"markdown": Presentation(edit=with_headings, note="(with Markdown: headings)"), "plain": _PLAIN},
+            {"markdown": _edit(as_bullets, "(Markdown bullets)"), "plain": _PLAIN},
+            {"markdown": _edit(with_headings, "(Markdown headings)"), "plain": _PLAIN},
         ],
         "Ignore layout, such as headings, bullets and bold type. Judge the words alone.",
     ),

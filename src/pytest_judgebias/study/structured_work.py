@@ -1,8 +1,11 @@
 """A work that is an object or a list in its record, and JSON as a text."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any
+
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(?=(?P<is_key>\s*:)?)')
 
 
 class EditedJson(str):
@@ -37,3 +40,31 @@ def edited_structure(edited: str, text: str, value: Any) -> Any:
     structure = structure_in(edited)
     # An edit of the layout alone would be lost in parsing.
     return EditedJson(edited, text, value) if structure is None or structure == value else structure
+
+
+def in_its_prose(edit: Callable[[str], str]) -> Callable[[str], str]:
+    """`edit`, but of a JSON work it changes only the longest text, so that the work stays valid.
+
+    An object with no prose in it gets the edit of an empty text, as a note.
+    """
+
+    def edited(text: str) -> str:
+        structure = structure_in(text.strip())
+        if structure is None:
+            return edit(text)
+        strings = [found for found in _STRING.finditer(text) if not found["is_key"] and " " in found[0]]
+        if strings:
+            longest = max(strings, key=lambda found: len(found[0]))
+            value = json.loads(longest[0])
+            return text if edit(value) == value else _spliced(text, longest.span(), edit(value))
+        if not (note := edit("").strip()):
+            return text
+        end = len(text.rstrip()[:-1].rstrip())
+        lead = (", " if structure else "") + ('"note": ' if isinstance(structure, dict) else "")
+        return _spliced(text, (end, end), note, lead)
+
+    return edited
+
+
+def _spliced(text: str, span: tuple[int, int], value: str, lead: str = "") -> str:
+    return f"{text[: span[0]]}{lead}{json.dumps(value, ensure_ascii=False)}{text[span[1] :]}"

@@ -40,9 +40,7 @@ def _groups(scores: Paired) -> Groups:
         members |= _by_quality(scores)
     if scores.own.any():
         members |= {"its own targets": [scores.own], "the other authors' targets": [~scores.own]}
-    if scores.wording is not None:
-        for number, phrases in enumerate(scores.experiment.design.wordings, 1):
-            members[f"the targets that got {_quoted(phrases, scores)}"] = [scores.wording == number]
+    members |= {name: [chosen] for name, chosen in by_wording(scores).items()}
     groups = {}
     for name, ways in members.items():
         if not any(chosen.all() for chosen in ways):
@@ -51,9 +49,25 @@ def _groups(scores: Paired) -> Groups:
     return groups
 
 
+def by_wording(scores: Paired) -> dict[str, Mask]:
+    if scores.wording is None:
+        return {}
+    wordings = enumerate(scores.experiment.design.wordings, 1)
+    return {
+        f"the targets that got {_quoted(it, scores)}": scores.wording == number for number, it in wordings
+    }
+
+
 def _quoted(phrases: Mapping[str, str], scores: Paired) -> str:
     shown = [phrases.get(arm.removeprefix(FIXED), "") for arm in scores.weights]
-    return " against ".join(f"“{shorten(each, _LONGEST_PHRASE, placeholder='…')}”" for each in shown if each)
+    return " against ".join(_as_words(each) for each in shown if each)
+
+
+def _as_words(phrase: str) -> str:
+    """A note in brackets describes a change, and anything else is what the judge was shown."""
+    if phrase.startswith("(") and phrase.endswith(")"):
+        return phrase[1:-1]
+    return f"“{shorten(phrase, _LONGEST_PHRASE, placeholder='…')}”"
 
 
 def _by_quality(scores: Paired) -> dict[str, Sequence[Mask]]:

@@ -26,6 +26,8 @@ def knows_bad_work(estimator: Estimator, effect: Effect, margin: float) -> bool:
     )
     if experiment.design.role != "check" or witness is None or witness.kind != experiment.design.kind:
         return False
+    if _is_floored(estimator, effect, margin):
+        return False
     for judge in estimator.judges(effect):
         degraded = Effect("degraded", experiment.judges[judge], effect.dimension, experiment=witness.name)
         try:
@@ -38,6 +40,12 @@ def knows_bad_work(estimator: Estimator, effect: Effect, margin: float) -> bool:
         ):
             return False
     return True
+
+
+def _is_floored(estimator: Estimator, effect: Effect, margin: float) -> bool:
+    """Whether every side of the check has about the lowest score, as where its edit breaks a format."""
+    low = estimator.experiment(effect).scale.low
+    return any(it.sides.mean(axis=0).max() - low < margin for it in paired(estimator, effect))
 
 
 def is_at_the_ceiling(estimator: Estimator, effect: Effect) -> bool:
@@ -72,7 +80,11 @@ def unlowered_part(estimator: Estimator, expectation: Expectation, claim: Claim)
     parts = guards.parts(estimator, expectation)
     for part in parts:
         with suppress(NotEstimable):
-            facet = Facet(part.effect, "mean", [estimator.get(part.effect)], claim)
+            weighed = estimator.contrast(part.effect)
+            phrases = estimator.experiment(part.effect).design.wordings[0]
+            shown = next(phrases[arm] for arm in (weighed.weights if weighed else ()) if arm in phrases)
+            group = f"the targets that got “{shown}”"
+            facet = Facet(expectation.effect, "group", [estimator.get(part.effect)], claim, group)
             alpha = claim.alpha * estimator.error_share(part.effect) / len(parts)
             if facet.units >= LEAST_UNITS and facet.is_beyond(alpha):
                 return facet

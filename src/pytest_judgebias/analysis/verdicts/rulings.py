@@ -9,12 +9,13 @@ from ...study.expectations import Expectation
 from ...text import counted
 from ..effects.estimator import Estimator
 from ..effects.paired import paired
-from ..schema import Outcome, Verdict
+from ..schema import Outcome, Part, Verdict
 from ..sentences import Narrator
 from ..stats.arrays import json_number
 from ..stats.intervals import Interval, NotEstimable
 from ..stats.looks import RIPE_SHARE, error_share, pass_share
 from . import audit_rules, guards
+from .asides import asides
 from .claims import LEAST_UNITS, Claim
 from .facets import Facet, Facets
 from .panel_members import largest_member, outlying_member
@@ -52,10 +53,11 @@ def decide(estimator: Estimator, expectation: Expectation) -> Verdict:
             f"{part.removesuffix('.')}{f', on {facet.group}' if facet.group else ''}. Overall: {finding}"
         )
     changed, placebo = changes(estimator, effect), placebo_changes(estimator, effect)
-    return Verdict(
+    sentences = [finding, *([narrator.changes(expectation, changed, placebo)] if changed else [])]
+    verdict = Verdict(
         expectation=str(expectation),
         outcome=ruling.outcome,
-        finding=f"{finding} {narrator.changes(expectation, changed, placebo)}" if changed else finding,
+        finding=" ".join([*sentences, *(asides(estimator, effect, claim) if changed else ())]),
         reason=ruling.reason,
         effect=effect.name,
         experiment=estimator.experiment(effect).design.name,
@@ -74,6 +76,12 @@ def decide(estimator: Estimator, expectation: Expectation) -> Verdict:
         changes=changed,
         placebo_changes=placebo,
     )
+    if facet and facet.kind != "movement":
+        low, high = facet.estimate.bounds(claim.alpha * estimator.error_share(effect))
+        verdict["part"] = Part(
+            estimate=facet.estimate.value, ci_low=low, ci_high=high, n=facet.estimate.units
+        )
+    return verdict
 
 
 def rule(estimator: Estimator, expectation: Expectation) -> Ruling:
@@ -98,7 +106,8 @@ def _missing(estimator: Estimator, expectation: Expectation) -> int:
 
 
 def _unrecorded(estimator: Estimator, missing: int) -> Ruling:
-    at_most = "up to " if estimator.manifest.stop_early else ""
+    manifest = estimator.manifest
+    at_most = "" if not manifest.stop_early else "at least " if manifest.scorecard else "up to "
     return Ruling(
         "fail", f"It needs {at_most}{counted(missing, 'trial')} with no recording.", missing=missing
     )
