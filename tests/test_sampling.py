@@ -53,7 +53,7 @@ def test_the_labels_asked_for_give_the_precision():
         0
     ]
     assert (row["ci_high"] - row["ci_low"]) / 2 == pytest.approx(0.08, rel=0.15)
-    with pytest.raises(jb.StudyError, match="times as many targets"):
+    with pytest.raises(jb.StudyError, match=r"it takes about [\d,]+ targets"):
         jb.labels_needed(pilot, 0.01)
 
 

@@ -66,7 +66,7 @@ def audit(
     if not isinstance(targets, AbsentFile):
         targets = read_targets(targets)
     if human_labels is not None and not isinstance(targets, AbsentFile):
-        targets = _with_labels(targets, locate(human_labels))
+        targets = _with_labels(targets, locate(human_labels), rubric)
     labelled: list[Target] = []
     if not isinstance(targets, AbsentFile):
         checked, labelled = sample_of(targets, sample, seed, in_pairs=pairwise)
@@ -92,11 +92,11 @@ def audit(
     )
 
 
-def _with_labels(targets: Sequence[Target], source: Any) -> Sequence[Target]:
+def _with_labels(targets: Sequence[Target], source: Any, rubric: Rubric) -> Sequence[Target]:
     """Before the audit takes its sample, which adds targets that have one."""
     if isinstance(source, AbsentFile):
         return source
-    marks = read_label_file(source, [target.id for target in targets])
+    marks = read_label_file(source, [target.id for target in targets], list(rubric.dimensions))
     return [replace(it, reference_score=None, marks=tuple(marks.get(it.id, ()))) for it in targets]
 
 

@@ -23,7 +23,13 @@ def human_sentences(findings: Findings) -> list[str]:
     elif details:
         form = "Cohen's kappa" if details[0]["weights"] == "none" else "Cohen's kappa with quadratic weights"
         lines[0] += f" Agreement with them is {topic.interval(row)}, as {form}."
-    lines += filter(None, map(_mistakes, details[:_MOST_JUDGES]))
+        if len(details) == 1 and details[0]["weights"] == "none" and details[0]["categories"][2:]:
+            near = bounded_text(details[0]["weighted_kappa"], 2)
+            lines[0] += f" With credit for near misses it is {near}."
+        lines[0] += " 1 is perfect, and 0 is chance."
+    lines += winner_sentences(findings)
+    if summary["random"]:  # or these rates would show how the labels were chosen
+        lines += filter(None, map(_mistakes, details[:_MOST_JUDGES]))
     lines += filter(None, map(_ceiling, details[:_MOST_JUDGES]))
     if len(details) == 1 and (worst := details[0]["disagreements"]):
         lines.append(f"They disagree most on {listing([each['target'] for each in worst])}.")
@@ -33,9 +39,39 @@ def human_sentences(findings: Findings) -> list[str]:
         lines.append(f"No corrected scores are given{' either.' if why in lines[-1] else f'. {why}'}")
     elif not summary["same_scale"]:
         lines.append("Corrected means are on the humans' scale, and raw ones on the judge's.")
+    if findings.manifest.scorecard and not why:
+        lines.append("Corrected scores are of the audit's sample. For the whole file, run jb.Blind() on it.")
     if more := summary["labels_to_halve"]:
         lines.append(f"About {counted(more, 'label')} in all would halve the corrected mean's interval.")
     return lines
+
+
+def winner_sentences(findings: Findings) -> list[str]:
+    """For each judge whose first author is not the one that the corrected scores put first."""
+    found = []
+    for judge in findings.judges[:_MOST_JUDGES]:
+        rows = [
+            (row["author"], row["raw"], row["estimate"])
+            for row in findings.results.get("corrected", [])
+            if (row["judge"], row["dimension"]) == (judge, AVERAGE) and row["author"]
+        ]
+        raw = max(rows, key=lambda row: row[1] or 0, default=None)
+        best = max((row for row in rows if row[2] is not None), key=lambda row: row[2] or 0, default=None)
+        if raw and best and raw[2] is not None and raw[0] != best[0]:
+            sure = (
+                "people would clearly" if _differ(findings, judge, {raw[0], best[0]}) else "people may well"
+            )
+            found.append(f"{judge} ranks {raw[0]} first, but {sure} rank {best[0]} above it.")
+    return found
+
+
+def _differ(findings: Findings, judge: str, authors: set[str | None]) -> bool:
+    return any(
+        (row["ci_low"] or 0) > 0 or (row["ci_high"] or 0) < 0
+        for row in findings.results["corrected_differences"]
+        if (row["judge"], row["dimension"], row["measure"]) == (judge, AVERAGE, "mean")
+        and {row["author"], row["against"]} == authors
+    )
 
 
 def bounded_text(found: Bounded, decimals: int | None, *, signed: bool = False) -> str:
@@ -68,6 +104,6 @@ def _ceiling(detail: AgreementDetail) -> str:
         return ""
     return (
         f"On {counted(raters['targets'], 'target')} with several raters, two people agree at "
-        f"{bounded_text(raters['between_raters'], 2)}, which is the ceiling to aim for; "
+        f"{bounded_text(raters['between_raters'], 2)}, which is about the ceiling for a judge; "
         f"{detail['judge']} and one person agree at {bounded_text(raters['judge_and_rater'], 2)}."
     )

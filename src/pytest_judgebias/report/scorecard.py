@@ -32,6 +32,14 @@ def worst_first(verdicts: Sequence[Verdict]) -> list[Verdict]:
 
 
 def scorecard_headline(findings: Findings) -> str:
+    """An unbiased judge may still be a wrong one, so any agreement with people stands beside the checks."""
+    rows = (topic.row(None) for topic in findings.topics if topic.meaning.origin == "humans")
+    kappa = next((row["estimate"] for row in rows if row), None)
+    agreement = "" if kappa is None else f" Its agreement with people is {kappa:.2f}, where 0 is chance."
+    return _tally(findings) + agreement
+
+
+def _tally(findings: Findings) -> str:
     tally = Counter(standing([each]) for each in findings.results["verdicts"])
     judge, checks = listing(findings.judges), counted(tally.total(), "check")
     if set(tally) == {"pass"}:

@@ -49,5 +49,7 @@ def summary_markdown(findings: Findings) -> str:
 
 def _humans(findings: Findings) -> list[str]:
     sentences = human_sentences(findings)
-    tables = (table.to_markdown().rstrip() for table in human_tables.brief_tables(findings))
+    tables = (
+        f"{table.to_markdown()}\n{markdown(table.note)}" for table in human_tables.brief_tables(findings)
+    )
     return ["### Human labels", " ".join(map(markdown, sentences)), *tables] if sentences else []

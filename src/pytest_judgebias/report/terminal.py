@@ -13,7 +13,7 @@ from .published import published_cells
 from .scorecard import scorecard_headline, scorecard_table, scorecard_units, steadiness
 from .statements import verdict_statements
 from .tables.grid import shown as cell_text
-from .tables.human_tables import brief_tables
+from .tables.human_tables import CORRECTED, brief_tables
 from .tables.impact_tables import ranking_worth_showing
 
 WIDTH = 100
@@ -115,7 +115,8 @@ def _published(findings: Findings) -> list[str]:
 def _humans(findings: Findings) -> Iterator[list[str]]:
     yield [line for text in human_sentences(findings) for line in _wrap("", text)]
     for table in brief_tables(findings):
-        yield _aligned([[*table.header], *([*map(cell_text, row)] for row in table.rows)])
+        lines = _aligned([[*table.header], *([*map(cell_text, row)] for row in table.rows)])
+        yield [*lines, *(_wrap("", table.note) if table.name == CORRECTED[0] else ())]
 
 
 def _cautions(findings: Findings) -> Iterator[str]:

@@ -13,7 +13,9 @@ from .rubric import NO_WORDS, YES_WORDS
 
 HumanColumns = Column | Sequence[Column]
 
-_SEPARATOR = re.compile(r"[;|]")
+_SEPARATOR = re.compile(r"[;|]|,\s+|,(?=[^\W\d])")
+_COMMAS = re.compile(r"\d+(,\d+)+")
+_MEAN_FRACTION = re.compile(r"25|75|33|67|0\d|\d{3,}(?<!100)")
 _BITS = {"0": 0.0, "1": 1.0, "0.0": 0.0, "1.0": 1.0}
 _GRADE = re.compile(r"[^\W\d_][\w +/-]{0,39}")
 
@@ -41,6 +43,7 @@ def read_marks(table: Table, headings: Sequence[str]) -> list[tuple[Mark, ...]]:
     """Each row's marks."""
     marks: list[tuple[Mark, ...]] = [()] * len(table)
     for heading in headings:
+        _check_commas(table, heading)
         parts = table.converted(heading, _parts)
         found = [(row, key, text) for row, each in enumerate(parts) for key, text in each]
         flat = replace(
@@ -53,6 +56,21 @@ def read_marks(table: Table, headings: Sequence[str]) -> list[tuple[Mark, ...]]:
             if value is not None:
                 marks[row] += (Mark(value, key or name),)
     return marks
+
+
+def _check_commas(table: Table, heading: str) -> None:
+    """A cell such as 3,2 is two raters' labels, or a decimal. The fractions of means show which."""
+    cells = [(row, cell.strip()) for row, cell in enumerate(table.columns[heading])]
+    doubtful = [(row, cell) for row, cell in cells if _COMMAS.fullmatch(cell)]
+    fractions = {cell.partition(",")[2] for _, cell in doubtful}
+    are_halves = "5" in fractions and fractions <= {"0", "5", "00", "50"}
+    if doubtful and not (are_halves or any(_MEAN_FRACTION.fullmatch(each) for each in fractions)):
+        row, cell = doubtful[0]
+        raise table.error(
+            row,
+            f"the human label {cell!r} could be several raters' or a decimal; "
+            f"write {cell.replace(',', '; ')!r} or use a decimal point",
+        )
 
 
 def _parts(cell: str) -> list[tuple[str, str]]:

@@ -70,7 +70,7 @@ class Scale:
     @classmethod
     def of(cls, scale: ScaleLike) -> Scale:
         if isinstance(scale, str):
-            scale = scale.split("/")
+            scale = scale.split("," if "," in scale else "/")
         if isinstance(scale, Mapping):
             return cls._named({str(name): float(value) for name, value in scale.items()})
         names = [name.strip() for name in scale if isinstance(name, str)]

@@ -118,7 +118,9 @@ class Study:
         if isinstance(source, AbsentFile):
             self.absent = self.absent or source.path
         elif source is not None and self.absent is None:
-            marks = read_label_file(source, marks if self.source is None else None)
+            marks = read_label_file(
+                source, marks if self.source is None else None, list(self.rubric.dimensions)
+            )
         self.human_labels, self._human_scale = as_labels(
             marks, list(self.rubric.dimensions), self.rubric.scale, scale
         )

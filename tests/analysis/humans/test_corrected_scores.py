@@ -124,3 +124,14 @@ def test_a_code_for_no_label_is_not_averaged(code, factor):
     results = jb.analyze(frame.assign(reference_score=(frame.reference_score * factor).fillna(code)))
     assert results["corrected"] == []
     assert f"label {code} is not on the judge's scale" in results["human_labels"][0]["reason"]
+
+
+def test_the_summary_says_when_people_would_pick_another_winner():
+    rows = [
+        {"judge": "j", "target": f"{by}{n}", "author": by, "score": 2 + n % 3 + 2 * (by == "wordy")}
+        | {"reference_score": 2 + n % 3 + (by == "terse") if n % 4 == 0 else None}
+        for by in ("terse", "wordy")
+        for n in range(120)
+    ]
+    summary = jb.analyze(pd.DataFrame(rows), scale=(1, 7)).summary
+    assert "j ranks wordy first, but people would clearly rank terse above it." in summary

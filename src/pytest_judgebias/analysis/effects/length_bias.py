@@ -60,7 +60,7 @@ def length_bias(asked: OneJudge) -> Linear:
             "and a length or a text"
         )
     if uneven := chosen_by_score(asked.estimator, experiment):
-        raise NotEstimable(f"the human scores are no random sample: {uneven}")
+        raise NotEstimable(str(uneven))
     # Within an author, no taste for that author can pass for a taste for length.
     by_author = len(mine) >= _TARGETS_AN_AUTHOR * distinct(cells.author[mine])
     group, groups = recode(cells.author[mine] if by_author else cells.own[mine].astype(np.intp))

@@ -47,9 +47,10 @@ class SamplePlan:
         for plan in plans:
             if (labels := plan.labels(precision)) is None:
                 best = max(each.precision(each.targets) for each in plans)
+                needed = math.ceil(len(self.targets) * (best / precision) ** 2)
                 raise StudyError(
-                    f"labeling every target would give only ±{best:.2g}, since the targets are a sample too; "
-                    f"for ±{precision:g} it takes about {(best / precision) ** 2:.2g} times as many targets"
+                    f"labeling every target would give only ±{best:.3g}, since the targets are a sample too; "
+                    f"for ±{precision:g} it takes about {needed:,} targets"
                 )
             shares.append(labels / plan.targets)
         return math.ceil(round(max(shares) * len(self.targets), 6)), all(plan.measured for plan in plans)

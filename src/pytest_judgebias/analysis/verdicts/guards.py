@@ -67,7 +67,7 @@ def chosen_labels(estimator: Estimator, effect: Effect) -> str | None:
     if estimator.meaning(effect).origin != "humans":
         return None
     if found := uneven_labels(estimator, estimator.experiment(effect)):
-        return f"{found}. Label a jb.sample_to_label, or keep only the targets with a label"
+        return f"{found}. Label a random sample, from `judgebias sample` or jb.sample_to_label"
     return None
 
 

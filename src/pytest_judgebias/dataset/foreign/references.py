@@ -53,7 +53,7 @@ def with_humans(dataset: Dataset, marks: Marks | None, source: Any, scale: Scale
     if source is not None:
         if all(design.compares for design in manifest.designs):
             raise StudyError(_PAIRWISE)
-        marks = read_label_file(source, {row.target for row in dataset.rows})
+        marks = read_label_file(source, {row.target for row in dataset.rows}, manifest.dimensions)
     if marks is None and stated is not None:
         marks = {row.target: row.human_marks for row in dataset.rows}
     if marks is None:

@@ -15,6 +15,7 @@ from ..figures.charts import Chart, Forest
 from ..figures.forest import draw_forest
 from ..figures.heat_map import draw_heat_map
 from ..findings import Findings, Topic
+from ..human_text import winner_sentences
 from ..impact_text import consequences
 from ..scorecard import steadiness
 from ..statements import Statement, finding, headline, other_statements, verdict_statements
@@ -73,6 +74,7 @@ def render_page(
         overview=[each for each in overview if each.chart.rows[1:]],  # a lone effect has its gauge
         effects=[section for section in effects if section.pictures or section.tables],
         consequences=consequences(findings, judges=2),
+        winners=winner_sentences(findings),
         rankings=book.tables("ranking"),
         impact_tables=book.tables("impact", "ranking-by-judge"),
         humans=human_section(dataset, findings, tables),

@@ -45,7 +45,7 @@ def panel_ranking(findings: Findings) -> ReportTable:
     """The first of each experiment's rankings is that of all its judges."""
     firsts = {each["experiment"]: each for each in reversed(findings.results.get("rankings", []))}
     leading: list[_Leading] = ["experiment"] if len(firsts) > 1 else []
-    title = "Authors as rated, and without the biases"
+    title = "Authors as the judges rated them, and without the measured biases"
     return _rankings(findings, "ranking", title, [*reversed(firsts.values())], leading)
 
 
@@ -87,4 +87,6 @@ def _rankings(
     kinds = {findings.designs[each["experiment"]].compares for each in rankings}
     measures = " or ".join("win rates" if compares else "mean scores" for compares in sorted(kinds))
     note = f"These are {measures}, adjusted for {removed}. Close ranks may differ by chance."
+    if findings.results.get("corrected"):
+        note += " It is still the judges' view; the corrected means are the humans'."
     return ReportTable(name, title, (*leading, "author", "rank", "raw", "new rank", "adjusted"), rows, note)
