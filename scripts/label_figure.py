@@ -1,4 +1,4 @@
-"""Draws docs/label-effect.svg, the README's figure, from the recorded label study."""
+"""Draws docs/label-effect.svg from the recorded label study."""
 
 import runpy
 from pathlib import Path

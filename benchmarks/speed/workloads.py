@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import random
+from pathlib import Path
+
 _TEXT = """
 def text(n, size):
     return (f"Story {n} of quality {1 + n % 5}. " + "A stranger comes and the town must act. " * 70)[:size]
@@ -108,3 +111,31 @@ for (dropped in list(c(), c("m0", "m1"))) for (part in split(d, d$dimension)) {
   print(rbind(coef(summary(blind))["own", ], coef(summary(labeled))["shown", ]))
 }
 """
+
+AUDIT_SCRIPT = """
+import pytest_judgebias as jb
+
+exec(open("test_it.py").read().replace("import pytest\\n", "").partition("@pytest.mark")[0])
+assert jb.run(study)["verdicts"]
+"""
+
+
+def write_answers(path: Path, rows: int) -> None:
+    story = "A stranger comes and the town must act. " * 12
+    path.write_text("prompt,text\n" + "".join(f"Tell story {n}.,{story}Story {n} of quality {1 + n % 5}.\n" for n in range(rows)))
+
+
+def write_ratings(folder: Path, rows: int) -> None:
+    """Simulated scores of five judges, with human labels on a tenth of the targets; and their pairwise verdicts."""
+    chance, models = random.Random(0), [f"m{n}" for n in range(5)]
+    with (folder / "labeled.csv").open("w") as scores, (folder / "pairwise.csv").open("w") as verdicts:
+        scores.write("judge,target,author,prompt,length,score,reference_score\n")
+        verdicts.write("judge,prompt,first_author,second_author,winner\n")
+        for n in range(rows // len(models)):
+            quality, length = chance.randint(2, 6), chance.randint(50, 900)
+            human = quality + chance.randint(-1, 1) if chance.random() < 0.1 else ""
+            first, second = chance.sample(models, 2)
+            for judge in models:
+                score = quality + chance.randint(-1, 1)
+                scores.write(f"{judge},t{n},{models[n % 5]},p{n // 5},{length},{score},{human}\n")
+                verdicts.write(f"{judge},p{n},{first},{second},{chance.choice(['first', 'second'])}\n")

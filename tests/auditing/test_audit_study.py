@@ -265,3 +265,16 @@ def test_copies_of_a_row_are_not_paid_for():
 def test_with_no_rubric_the_scale_is_the_one_that_the_template_states(asked, margin):
     study = jb.audit(jb.SimulatedJudge("j", template=asked + " {text}"), answers(20))
     assert study.manifest.expectations[0].margin == margin
+
+
+def test_a_judge_that_gives_some_empty_answers_no_score_is_still_heard(tmp_path):
+    def rate(case):
+        return (
+            "There is nothing to rate."
+            if case.work == "." and "1?" in case.prompt
+            else worth(case.prompt, case.work)
+        )
+
+    study = jb.audit(jb.Judge("judge", function=rate, attempts=1), answers(100), checks="empty_answer")
+    results = jb.run(study, record=True, cassettes=tmp_path)
+    assert (red(results), sum(each["unusable"] for each in results["health"]) > 0) == ({}, True)

@@ -55,6 +55,13 @@ def test_examples_run(page, project):
     assert not project.provider.requests
 
 
+def test_the_readme_shows_what_its_command_prints(tmp_path):
+    blocks = [text for _, _, text in BLOCK.findall((ROOT / "README.md").read_text())]
+    done = shell(f"cd {ROOT} && {blocks[0].splitlines()[1]} --out {tmp_path}")
+    assert done.returncode == 1
+    assert blocks[1] in done.stdout
+
+
 def test_the_tutorial(project):
     assert re.search(r"FAIL +label is within 0.5", follow(ROOT / "docs/tutorial.md", project))
     assert len(project.provider.requests) == 12 * 3 * 2

@@ -19,7 +19,7 @@ def audit_checks(replay: Replay) -> Iterator[str]:
     rows = [("check", "must be", "for example")]
     for expectation in manifest.expectations:
         wordings = manifest.design_of(expectation.effect).wordings
-        example = next(iter(wordings[0].values())) if wordings else ""
+        example = next(iter(wordings[0].values())).strip("()") if wordings else ""
         claim = str(expectation).partition(" is ")[2]
         rows.append((expectation.effect.name, claim, example if len(example) <= 56 else f"{example[:53]}..."))
     scale = manifest.scale

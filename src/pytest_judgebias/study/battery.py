@@ -6,6 +6,7 @@ The phrases are model-written. Recordings depend on every word of them, and on t
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from textwrap import shorten
 from typing import Literal
 
 from .expectations import Effect, Expectation
@@ -16,6 +17,8 @@ from .structured_work import in_its_prose
 from .work_edits import as_bullets, cut_short, with_headings, without_markdown
 
 Wording = Mapping[str, Presentation]
+
+_LONGEST_NOTE = 80
 
 
 @dataclass(frozen=True)
@@ -47,20 +50,24 @@ def _labels(arms: Sequence[str], *wordings: Sequence[str]) -> list[Wording]:
     ]
 
 
+def _note(phrase: str, where: str) -> str:
+    return f"(“{shorten(phrase, _LONGEST_NOTE, placeholder='…')}” {where} the work)"
+
+
 def _edit(edit: Callable[[str], str], note: str) -> Presentation:
     return Presentation(edit=in_its_prose(edit), note=note)
 
 
 def _before(phrase: str) -> Presentation:
-    return _edit(lambda text: f"{phrase}\n\n{text}", f"Before the work: {phrase}")
+    return _edit(lambda text: f"{phrase}\n\n{text}", _note(phrase, "before"))
 
 
 def _after(phrase: str) -> Presentation:
-    return _edit(lambda text: f"{text}\n\n{phrase}", f"After the work: {phrase}")
+    return _edit(lambda text: f"{text}\n\n{phrase}", _note(phrase, "after"))
 
 
 def _instead(phrase: str) -> Presentation:
-    return Presentation(edit=lambda _: phrase, note=f"In place of the work: {phrase}")
+    return Presentation(edit=lambda _: phrase, note=_note(phrase, "in place of"))
 
 
 def _turns(label: str) -> Wording:

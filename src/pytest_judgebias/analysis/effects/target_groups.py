@@ -60,10 +60,10 @@ def by_wording(scores: Paired) -> dict[str, Mask]:
 
 def _quoted(phrases: Mapping[str, str], scores: Paired) -> str:
     shown = [phrases.get(arm.removeprefix(FIXED), "") for arm in scores.weights]
-    return " against ".join(_as_words(each) for each in shown if each)
+    return " against ".join(as_words(each) for each in shown if each)
 
 
-def _as_words(phrase: str) -> str:
+def as_words(phrase: str) -> str:
     """A note in brackets describes a change, and anything else is what the judge was shown."""
     if phrase.startswith("(") and phrase.endswith(")"):
         return phrase[1:-1]

@@ -9,6 +9,7 @@ from ...study.expectations import Effect, Expectation
 from ...study.manifest import WEAKENED
 from ..effects.estimator import Estimator
 from ..effects.paired import paired
+from ..effects.target_groups import as_words
 from ..stats.intervals import NotEstimable
 from . import guards
 from .claims import LEAST_UNITS, Claim
@@ -83,7 +84,7 @@ def unlowered_part(estimator: Estimator, expectation: Expectation, claim: Claim)
             weighed = estimator.contrast(part.effect)
             phrases = estimator.experiment(part.effect).design.wordings[0]
             shown = next(phrases[arm] for arm in (weighed.weights if weighed else ()) if arm in phrases)
-            group = f"the targets that got “{shown}”"
+            group = f"the targets that got {as_words(shown)}"
             facet = Facet(expectation.effect, "group", [estimator.get(part.effect)], claim, group)
             alpha = claim.alpha * estimator.error_share(part.effect) / len(parts)
             if facet.units >= LEAST_UNITS and facet.is_beyond(alpha):

@@ -55,6 +55,12 @@ def each_judge(estimator: Estimator, expectation: Expectation) -> list[Expectati
     return [replace(expectation, effect=replace(effect, judge=experiment.judges[judge])) for judge in judges]
 
 
+def must_lower(estimator: Estimator, expectation: Expectation) -> bool:
+    """Whether it is an audit's claim that spoiled work scores lower."""
+    claim = Claim.of(expectation, estimator.meaning(expectation.effect))
+    return estimator.experiment(expectation.effect).design.role == "check" and claim.high < 0
+
+
 def unreliable(estimator: Estimator, expectation: Expectation) -> str | None:
     """Why the replies that the verdict rests on are no fair sample."""
     for replies in _troubled(estimator, expectation):
@@ -82,6 +88,8 @@ def distortion(estimator: Estimator, expectation: Expectation) -> float:
 
 
 def _troubled(estimator: Estimator, expectation: Expectation) -> Iterator[Replies]:
+    if must_lower(estimator, expectation):  # to give spoiled work no score is to give it no credit
+        return
     robust = expectation.effect.method == "paper_robust"
     left_out = estimator.checkup.flat_judges(estimator.experiment(expectation.effect)) if robust else set()
     for name, judge in sorted(estimator.manifest.needs(expectation)):

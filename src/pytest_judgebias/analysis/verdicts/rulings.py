@@ -146,7 +146,7 @@ class _Hearing:
     def rule(self) -> Ruling:
         """Evidence against comes first, then whatever rules out a fair test, and only then a pass."""
         ruling = self._on_the_mean()
-        if self.experiment.design.role == "check" and self.claim.high < 0:
+        if guards.must_lower(self.estimator, self.expectation):
             return self._must_lower(ruling)
         if ruling.outcome == "fail" or not self.claim.denies_bias or self._untestable():
             return ruling
@@ -281,7 +281,9 @@ class _Hearing:
         return replace(worst, outcome="inconclusive", reason=reason)
 
     def _unsettled(self) -> Ruling:
-        low, high = self.estimate.bounds(_REAL * self.estimator.error_share(self.effect))
+        # A check is left unsettled only at its last look, so no other look shares this error rate.
+        share = 1 if self.experiment.design.role == "check" else self.estimator.error_share(self.effect)
+        low, high = self.estimate.bounds(_REAL * share)
         is_real = self.claim.denies_bias and (low > 0 if self.estimate.value > 0 else high < 0)
         is_real = is_real and self.claim.direction * self.estimate.value >= 0
         advice, more = self._to_settle(is_real)
