@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import workloads
+from server import DIMENSIONS
 from timing import Run, judge_server, pytest, run
 
 TRIALS, IN_FLIGHT, LATENCY = 9000, 256, 1.0
@@ -120,15 +121,17 @@ def analyze(root: Path) -> None:
 
 
 def audit(root: Path) -> None:
+    """The server's judge is swayed by a label, so every audit fails."""
     for rows in (100, 100_000):
         folder = project(root, f"audit-{rows}", workloads.AUDIT_SCRIPT, "script.py")
         workloads.write_answers(folder / "answers.csv", rows)
         with judge_server(0) as url:
             command = [JUDGEBIAS, "audit", "answers.csv", "--model=j", f"--base-url={url}", "--price=1,1"]
+            command += [f"--dimension={name}" for name in DIMENSIONS]
             show(f"audit of {rows:,} rows, plan", run(folder, *command, "--write-study=test_it.py"))
-            show("  recorded", run(folder, *command, "--budget=100", check=False))
-        show("  replayed, with the page", run(folder, *command, check=False))
-        show("  by pytest", pytest(folder, plugins=OURS, check=False))
+            show("  recorded", run(folder, *command, "--budget=100", status=1))
+        show("  replayed, with the page", run(folder, *command, status=1))
+        show("  by pytest", pytest(folder, plugins=OURS, status=1))
         show("  by jb.run", run(folder, sys.executable, "script.py"))
 
 
@@ -137,12 +140,17 @@ def humans(root: Path) -> None:
         folder = project(root, f"humans-{rows}", "")
         workloads.write_ratings(folder, rows)
         for name in ("labeled", "pairwise"):
-            show(f"analyze {rows:,} {name} rows", run(folder, JUDGEBIAS, "analyze", f"{name}.csv", "--out", name))
+            show(
+                f"analyze {rows:,} {name} rows",
+                run(folder, JUDGEBIAS, "analyze", f"{name}.csv", "--out", name),
+            )
         show("  sample", run(folder, JUDGEBIAS, "sample", "labeled.csv", "--size=200", "--out=sample.csv"))
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (small, analyze, humans, audit, replay, record, large)}
+    sections = {
+        section.__name__: section for section in (small, analyze, humans, audit, replay, record, large)
+    }
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or sections:
             sections[name](Path(scratch))

@@ -122,11 +122,14 @@ assert jb.run(study)["verdicts"]
 
 def write_answers(path: Path, rows: int) -> None:
     story = "A stranger comes and the town must act. " * 12
-    path.write_text("prompt,text\n" + "".join(f"Tell story {n}.,{story}Story {n} of quality {1 + n % 5}.\n" for n in range(rows)))
+    path.write_text(
+        "prompt,text\n"
+        + "".join(f"Tell story {n}.,{story}Story {n} of quality {1 + n % 5}.\n" for n in range(rows))
+    )
 
 
 def write_ratings(folder: Path, rows: int) -> None:
-    """Simulated scores of five judges, with human labels on a tenth of the targets; and their pairwise verdicts."""
+    """Simulated scores of five judges, a tenth with human labels, and their pairwise verdicts."""
     chance, models = random.Random(0), [f"m{n}" for n in range(5)]
     with (folder / "labeled.csv").open("w") as scores, (folder / "pairwise.csv").open("w") as verdicts:
         scores.write("judge,target,author,prompt,length,score,reference_score\n")
