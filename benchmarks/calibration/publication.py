@@ -47,8 +47,10 @@ def _tables(rows):
 
 def _summary(rows):
     every = [(title, scenario, found) for title, pairs in rows.items() for scenario, found in pairs]
-    if (fewest := min(found["panels"] for *_, found in every)) < FULL_PANELS:
-        yield f"\n**These figures are a draft.** Some rest on {fewest} panels, so chance moves them a lot."
+    if few := [
+        found["panels"] for _, it, found in every if found["panels"] < getattr(it, "panels", FULL_PANELS)
+    ]:
+        yield f"\n**These figures are a draft.** Some rest on {min(few)} panels, so chance moves them a lot."
     aimed = [found for _, scenario, found in every if getattr(scenario, "holds", True) is not None]
     true, false = ([row for row in aimed if row.get("true?") == answer] for answer in ("yes", "no"))
     worst = {

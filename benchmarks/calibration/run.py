@@ -34,6 +34,7 @@ def sections():
     """Each section's scenarios, and the titles of those whose data are absent."""
     sys.path.insert(0, str(HERE.parents[1] / "tests"))  # the panels are those of the tests
     import human_scenarios
+    import audit_scenarios
     import label_scenarios
     import observed_scenarios
     import panel_scenarios
@@ -51,6 +52,7 @@ def sections():
         probe_scenarios,
         observed_scenarios,
         human_scenarios,
+        audit_scenarios,
     )
     found = {title: rows for module in modules for title, rows in module.SECTIONS.items()}
     return found, [] if real_scenarios.DATA.is_dir() else list(real_scenarios.SECTIONS)
@@ -66,6 +68,7 @@ def measure(title, index, panels):
         return {**found, "panels": count}, (time.process_time() - started) / count
 
     started = time.process_time()
+    panels = panels or getattr(scenario, "panels", None)  # a costly row says how many it can afford
     if panels is None:
         on(1)  # builds the layout
         affordable = SECONDS_A_ROW / max(on(TRIAL_PANELS)[1], 1e-6) // FULL_PANELS * FULL_PANELS
