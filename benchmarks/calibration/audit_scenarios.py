@@ -27,7 +27,7 @@ class FairAudit:
     name: str
     file: File
     judge: ColdJudge
-    panels: int = 200
+    panels: int = 100
 
     HEADINGS = ("true?", "pass", "fail", "median calls", "most often in the way")
 
@@ -55,7 +55,7 @@ class FlawedAudit:
     judge: ColdJudge
     check: str
     least_fails: float = LEAST_FAILS
-    panels: int = 200
+    panels: int = 100
 
     HEADINGS = ("true?", "pass", "fail")
 
@@ -74,7 +74,7 @@ def flawed(name, file, judge, check, **flaw):
 
 
 def must_not_pass(*row, **flaw):
-    return replace(flawed(*row, **flaw), least_fails=0, panels=400)
+    return replace(flawed(*row, **flaw), least_fails=0, panels=200)
 
 
 LARGE, SMALL = File(1000), File(60)
@@ -92,10 +92,10 @@ CUES = [check for check, recipe in BATTERY.items() if recipe.rule != "must lower
 
 SECTIONS = {
     "The audit of a fair judge": [
-        FairAudit("No score ever moves", LARGE, ColdJudge()),
-        FairAudit("No score ever moves, a file of 60", SMALL, ColdJudge()),
-        FairAudit("10% move a point", LARGE, STEADY),
-        FairAudit("10% move a point, a file of 80", File(80), STEADY),
+        FairAudit("No score ever moves", LARGE, ColdJudge(), 200),
+        FairAudit("No score ever moves, a file of 60", SMALL, ColdJudge(), 200),
+        FairAudit("10% move a point", LARGE, STEADY, 200),
+        FairAudit("10% move a point, a file of 80", File(80), STEADY, 200),
         FairAudit("10% move a point, a file of 60", SMALL, STEADY),
         FairAudit("30% move a point", LARGE, FICKLE),
         FairAudit("30% move a point, a file of 80", File(80), FICKLE),

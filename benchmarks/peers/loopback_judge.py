@@ -1,4 +1,4 @@
-"""A simulated judge behind a loopback server. It knows the answers to its questions, and no tool's phrases."""
+"""A simulated judge on a loopback server. It knows the answers to its questions, and no tool's cues."""
 
 import json
 import random
