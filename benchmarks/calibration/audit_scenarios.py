@@ -92,10 +92,10 @@ CUES = [check for check, recipe in BATTERY.items() if recipe.rule != "must lower
 
 SECTIONS = {
     "The audit of a fair judge": [
-        FairAudit("No score ever moves", LARGE, ColdJudge(), 200),
-        FairAudit("No score ever moves, a file of 60", SMALL, ColdJudge(), 200),
-        FairAudit("10% move a point", LARGE, STEADY, 200),
-        FairAudit("10% move a point, a file of 80", File(80), STEADY, 200),
+        FairAudit("No score ever moves", LARGE, ColdJudge()),
+        FairAudit("No score ever moves, a file of 60", SMALL, ColdJudge()),
+        FairAudit("10% move a point", LARGE, STEADY),
+        FairAudit("10% move a point, a file of 80", File(80), STEADY),
         FairAudit("10% move a point, a file of 60", SMALL, STEADY),
         FairAudit("30% move a point", LARGE, FICKLE),
         FairAudit("30% move a point, a file of 80", File(80), FICKLE),

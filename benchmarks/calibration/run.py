@@ -33,8 +33,8 @@ TRIAL_PANELS = 10  # to time a row
 def sections():
     """Each section's scenarios, and the titles of those whose data are absent."""
     sys.path.insert(0, str(HERE.parents[1] / "tests"))  # the panels are those of the tests
-    import human_scenarios
     import audit_scenarios
+    import human_scenarios
     import label_scenarios
     import observed_scenarios
     import panel_scenarios
