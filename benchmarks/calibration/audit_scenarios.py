@@ -73,13 +73,13 @@ def flawed(name, file, judge, check, **flaw):
     return FlawedAudit(name, file, replace(judge, flaw=check, **flaw), check)
 
 
-def must_not_pass(*row, **flaw):
-    return replace(flawed(*row, **flaw), least_fails=0, panels=200)
+def must_not_pass(*row, panels=200, **flaw):
+    return replace(flawed(*row, **flaw), least_fails=0, panels=panels)
 
 
 LARGE, SMALL = File(1000), File(60)
 FIVE_POINTS, PASS_FAIL = File(1000, (1, 5)), File(1000, "pass/fail")
-PAIRS = File(1000, answers=2, pairwise=True)
+PAIRS = File(2000, answers=2, pairwise=True)
 
 STEADY, FICKLE = ColdJudge(moved=0.1), ColdJudge(moved=0.3)
 CROWDED = ColdJudge(4.8, 1.1, jitter=0.4)  # 60% fives, on 1 to 5
@@ -97,7 +97,9 @@ SECTIONS = {
         FairAudit("10% move a point", LARGE, STEADY),
         FairAudit("10% move a point, a file of 80", File(80), STEADY),
         FairAudit("10% move a point, a file of 60", SMALL, STEADY),
+        FairAudit("10% move a point, a file of 120", File(120), STEADY),
         FairAudit("30% move a point", LARGE, FICKLE),
+        FairAudit("30% move a point, a file of 120", File(120), FICKLE),
         FairAudit("30% move a point, a file of 80", File(80), FICKLE),
         FairAudit("1 to 5, 60% fives, jitter", FIVE_POINTS, CROWDED),
         FairAudit("1 to 10, jitter", File(1000, (1, 10)), ColdJudge(7, 1.5, jitter=0.4)),
@@ -134,6 +136,22 @@ SECTIONS = {
     ],
     "The audit of a judge with a flaw that it must not pass": [
         must_not_pass("`label` on the margin", LARGE, STEADY, "label", margins=1),
+        *(
+            must_not_pass(
+                f"`{check}` on the margin, {name}, a file of {size}",
+                File(size),
+                judge,
+                check,
+                margins=1,
+                panels=1000,
+            )
+            for check, name, judge, size in (
+                ("label", "10% move a point", STEADY, 80),
+                ("padding", "30% move a point", FICKLE, 80),
+                ("tone", "jitter", ColdJudge(jitter=0.5), 120),
+                ("padding", "jitter", ColdJudge(jitter=0.5), 60),
+            )
+        ),
         must_not_pass("`padding` on the margin, 30% move a point", LARGE, FICKLE, "padding", margins=1),
         must_not_pass(
             "`authority` on the margin, pass/fail", PASS_FAIL, MOSTLY_PASSES, "authority", margins=1

@@ -127,6 +127,11 @@ class Experiment:
             unit, count, "prompt" if count < len(seen) else "pair" if self.design.compares else "target"
         )
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is known to have all the units that it was planned with."""
+        return self.units.size == self.design.planned_units
+
     @cached_property
     def authors(self) -> Codes:
         """Each target's author. Judges that share an alias each give their own name; one stands for all."""

@@ -19,7 +19,7 @@ from ..study.paths import AbsentFile, beside_caller, locate
 from ..study.rubric import Rubric, ScaleLike
 from ..study.study import Study
 from ..study.targets import Target, read_targets
-from .file_sample import sample_of
+from .file_sample import count_units, sample_of
 from .stated_scale import stated_scale
 
 _MARGIN = 0.05  # of the scale
@@ -46,7 +46,8 @@ def audit(
     `targets` is whatever `jb.read_targets` takes or gives. With no `rubric`, the scale is the one that the
     judge's template states, or else 1 to 7. `margin` is the bias that you accept, in the rubric's units;
     the default is 5% of the scale. `checks` names the only ones to run, and `skip` those
-    to leave out. Each check stops once it is settled, and uses at most `sample` targets, by default 500.
+    to leave out. Each check stops once it is settled, and uses at most `sample` targets, by default 500, or
+    1,500 pairs.
     A judge whose template has {first} and {second} is audited in pairs, as is any with `pairwise=True`.
     `human_labels` and `human_scale` are as in `jb.Study`.
     """
@@ -67,15 +68,19 @@ def audit(
         targets = read_targets(targets)
     if human_labels is not None and not isinstance(targets, AbsentFile):
         targets = _with_labels(targets, locate(human_labels), rubric)
+    checked: list[Target] = []
     labelled: list[Target] = []
     if not isinstance(targets, AbsentFile):
         checked, labelled = sample_of(targets, sample, seed, in_pairs=pairwise)
         targets = checked + labelled
     names = _chosen(checks, skip, _beyond_reach(judge, targets), pairwise)
     experiments = _in_pairs(names) if pairwise else _one_at_a_time(names)
+    units = count_units(checked)
     for experiment in experiments:
         if experiment.role:
             experiment.left_out = frozenset(target.id for target in labelled)
+        if experiment.role == "check":
+            experiment.planned_units = units
     expect = [_expectation(check, margin) for check in names]
     return Study(
         name,

@@ -11,7 +11,8 @@ from ..study.targets import Target
 from ..trials.works import clusters, hashed_place
 
 MOST_TARGETS = 500  # enough for a pass/fail judge whose decisions often flip
-ENOUGH_PROMPTS = 80
+MOST_PAIRS = 1500
+_ENOUGH_PROMPTS, _TARGETS_OF_FEW = 100, 200
 
 
 def sample_of(
@@ -27,8 +28,10 @@ def sample_of(
     least = 2 if in_pairs and any(group[1:] for group in groups) else 1
     groups = [group for group in groups if len(group) >= least]
     if size is None:
-        size = MOST_TARGETS * (2 if in_pairs else 1)
-        each = max(least, math.ceil(ENOUGH_PROMPTS / len(groups)))
+        size = 2 * MOST_PAIRS if in_pairs else MOST_TARGETS
+        each = (
+            least if len(groups) >= _ENOUGH_PROMPTS else max(least, math.ceil(_TARGETS_OF_FEW / len(groups)))
+        )
     else:
         each = max(least, math.ceil(size / len(groups)))
     prompts = min(len(groups), math.ceil(size / each))
@@ -40,6 +43,12 @@ def sample_of(
     by_prompt = ([it for it in group if it.human_marks] for group in everything)
     labelled = [it for turn in zip_longest(*by_prompt) for it in turn if it][:MOST_LABELLED]
     return chosen, [target for target in labelled if target.id not in taken]
+
+
+def count_units(targets: Sequence[Target]) -> int:
+    return len(
+        {cluster or target.id for target, (_, cluster) in zip(targets, clusters(targets), strict=True)}
+    )
 
 
 def _by_prompt(targets: Sequence[Target], seed: int) -> list[list[Target]]:

@@ -71,7 +71,9 @@ def _checks(group: argparse._ArgumentGroup) -> None:
     )
     group.add_argument("--checks", type=names, action="extend", metavar="A,B", help="run only these")
     group.add_argument("--skip", type=names, action="extend", metavar="A,B", help="leave these out")
-    group.add_argument("--sample", type=int, metavar="N", help="the most targets to use (default: 500)")
+    group.add_argument(
+        "--sample", type=int, metavar="N", help="the most targets to use (default: 500, or 3,000 in pairs)"
+    )
     group.add_argument(
         "--pairwise",
         action="store_true",

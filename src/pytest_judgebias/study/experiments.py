@@ -52,6 +52,7 @@ class Probe:
     needs_blind = False
     role: Role = ""
     most_units: int | None = None  # it runs on no more than the first of them, in hashed order
+    planned_units: int | None = None
     left_out: frozenset[str] = frozenset()  # ids of targets
     blind_stands_in = False  # for an arm that would show the target as it stands
     # Each target gets one of these in place of `arms`, so that no phrase speaks for a whole kind of cue.
@@ -93,6 +94,7 @@ class Probe:
             self.role,
             self.blind_stands_in,
             tuple({arm: _phrase(shown) for arm, shown in each.items()} for each in self.wordings),
+            self.planned_units,
         )
 
     def meet(self, targets: Sequence[Target]) -> None:

@@ -55,6 +55,7 @@ class Design:
     role: Role = ""
     blind_stands_in: bool = False  # for an arm that would have shown the target as it stands
     wordings: tuple[Mapping[str, str], ...] = ()  # each arm's phrase; a row names its wording, from 1
+    planned_units: int | None = None  # where that is known before any trial is built
 
     @property
     def compares(self) -> bool:

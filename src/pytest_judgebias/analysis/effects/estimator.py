@@ -47,7 +47,10 @@ class Estimator:
 
     def error_share(self, effect: Effect) -> float:
         """How much of an error rate this look may spend."""
-        return error_share(self.experiment(effect).units.size) if self.manifest.stop_early else 1
+        experiment = self.experiment(effect)
+        return (
+            error_share(experiment.units.size, is_last=experiment.is_whole) if self.manifest.stop_early else 1
+        )
 
     def judges(self, effect: Effect) -> list[int]:
         """Those whom the effect is about."""

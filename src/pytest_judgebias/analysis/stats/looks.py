@@ -16,6 +16,10 @@ _RIPE = (0.8, 1.4)
 
 RIPE_SHARE = 0.45
 
+# A look that is known to be the last may use what the schedules keep for later ones.
+_LAST_PASS_SHARE, _LAST_RIPE = 0.65, 2
+_LAST_ALARM_SHARE, _LAST_ALARM_UNITS = 0.3, 96
+
 
 def looks(total: int) -> list[int]:
     """The numbers of units at which to look, ending with `total`."""
@@ -24,20 +28,24 @@ def looks(total: int) -> list[int]:
     return [*first, *takewhile(lambda units: units < total, later), total]
 
 
-def error_share(units: int) -> float:
+def error_share(units: int, *, is_last: bool = False) -> float:
     """The share for showing an effect at the look at `units`. Large effects show early."""
     doublings = (max(units - 1, 0) // _FIRST).bit_length()
     if doublings < len(_EARLY_SHARES):
         return _EARLY_SHARES[doublings]
+    if is_last and units <= _LAST_ALARM_UNITS:
+        return _LAST_ALARM_SHARE
     return _LATER_SHARE * _DECAY ** (doublings - len(_EARLY_SHARES))
 
 
-def pass_share(units: int, least: float, most: float) -> float:
+def pass_share(units: int, least: float, most: float, *, is_last: bool = False) -> float:
     """The share for showing that an effect is inside a margin.
 
     `least` and `most` bracket the units so far, as a multiple of those that a fixed design would need. Most
     of the error rate waits for the looks near 1, which is where a fair judge can first pass.
     """
+    if is_last:
+        return _LAST_PASS_SHARE if least <= _LAST_RIPE else _HOPEFUL_SHARE
     if most < _RIPE[0]:
         return min(error_share(units), _UNRIPE_SHARE)
     if least < _RIPE[0]:

@@ -119,7 +119,10 @@ def _level(estimator: Estimator, expectation: Expectation, estimate: Interval) -
     claim = Claim.of(expectation, estimator.meaning(effect))
     bounds_size = claim.denies_bias or expectation.test == "within"
     if estimator.manifest.stop_early and bounds_size and claim.low < estimate.value < claim.high:
-        return claim.alpha * pass_share(estimator.experiment(effect).units.size, *claim.ripeness(estimate))
+        experiment = estimator.experiment(effect)
+        return claim.alpha * pass_share(
+            experiment.units.size, *claim.ripeness(estimate), is_last=experiment.is_whole
+        )
     return claim.alpha * estimator.error_share(effect)
 
 
