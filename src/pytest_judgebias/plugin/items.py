@@ -74,6 +74,9 @@ class Trial:
     def run(self) -> Reading:
         """The parsed reply. Fails the test where there is none, and xfails it where it is unusable."""
         __tracebackhide__ = True
+        stop_early = self.replay.study.stop_early
+        if stop_early == "each":  # most of its trials are never needed, so none of those is looked for
+            self._skip_past_the_stop()
         outcome = self.replay.outcome(self.spec)
         if outcome.reading is not None:
             return outcome.reading
@@ -84,14 +87,15 @@ class Trial:
         if outcome.status != MISSING and not self.replay.soundness.reads_nothing(self.spec):
             reason = f"unusable reply ({outcome.status}) after {outcome.attempts} attempts"
             raise pytest.xfail.Exception(reason, pytrace=False)
-        if (
-            outcome.status == MISSING
-            and self.replay.study.stop_early
-            and self.spec in _past_the_stop(self.replay)
-        ):
-            pytest.skip("not needed: the study stops early, and has not come this far")
+        if outcome.status == MISSING and stop_early:
+            self._skip_past_the_stop()
         self.miss = self.replay.why_missing(self.spec) if outcome.status == MISSING else NOTHING_USABLE
         _fail(f"{self.miss} {self.miss.advice}")
+
+    def _skip_past_the_stop(self) -> None:
+        __tracebackhide__ = True
+        if self.spec in _past_the_stop(self.replay):
+            pytest.skip("not needed: the study stops early, and has not come this far")
 
     def _work(self) -> Work | None:
         if isinstance(self.spec, Judging) and isinstance(self.spec.subject, Work):

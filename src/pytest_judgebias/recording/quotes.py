@@ -23,6 +23,7 @@ from .prices import Tokens, price_of
 from .shared_prefixes import SharedPrefixes
 
 _CHARACTERS_A_TOKEN = 4
+_SIZED = 50  # requests that are written out, to guess the size of the cassettes
 _ENTRY_BYTES = 900  # around a request and a reply
 _EXPLANATION_TOKENS, _SCORE_TOKENS, _ANSWER_TOKENS = 70, 10, 400
 
@@ -103,7 +104,7 @@ def quotes(
         prompts = [
             it for trial in group[:: 1 + len(group) // sample] if (it := _likely_prompt(replay, trial))
         ]
-        quote.size += len(group) * _bytes_stored(replay, group[0], prompts)
+        quote.size += len(group) * _bytes_stored(replay, group[0], prompts[:: 1 + len(prompts) // _SIZED])
         in_batch = batch and not why_no_batch(kind[0])
         if len(paid[kind]) > 1:
             factor = _mode_factor(replay, paid[kind][:: 1 + len(paid[kind]) // sample], in_batch)

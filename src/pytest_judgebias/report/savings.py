@@ -153,7 +153,9 @@ class Savings:
 
     def _rates_of(self, batch: bool) -> dict[Judge, float | None]:
         """The USD of each judge's average call."""
-        by_name = {quote.judge: quote for quote in quotes(self._replay, self._lacked, batch=batch)}
+        by_name = {
+            quote.judge: quote for quote in quotes(self._replay, self._lacked, sample=100, batch=batch)
+        }
         return {judge: by_name[judge.name].rate for judge in self._planned.calls}
 
 
