@@ -170,3 +170,18 @@ def test_human_labels_on_a_few_rows_of_a_large_file_are_all_used(audit, project)
     assert (status, agreement["n"], agreement["estimate"]) == (0, len(labels), 1)
     assert "kappa" in printed
     project.run("-k", "verdict").assert_outcomes(passed=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "field"),
+    [
+        ("openai", "max_completion_tokens"),
+        ("openai-responses", "max_output_tokens"),
+        ("anthropic", "max_tokens"),
+    ],
+)
+def test_the_token_limit_goes_by_the_providers_own_name(audit, provider, monkeypatch, name, field):
+    monkeypatch.setenv("KEY", "a-key")
+    options = "--provider", name, "--api-key-env", "KEY", "--max-tokens", "40", "--checks", "degraded"
+    assert audit(*options, "--budget", "1")[0] == 0
+    assert {key: it for key, it in provider.requests[0].body.items() if "tokens" in key} == {field: 40}

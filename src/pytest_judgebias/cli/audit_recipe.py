@@ -12,6 +12,8 @@ from ..auditing.audit_study import audit
 from ..auditing.stated_scale import stated_scale
 from ..credentials import redacted
 from ..errors import StudyError, unknown
+from ..providers.bodies import TOKEN_LIMITS
+from ..study.checks import check_count
 from ..study.judge import Judge
 from ..study.prompt_file import read_prompt
 from ..study.rubric import Rubric
@@ -53,8 +55,8 @@ class AuditRecipe:
         for name in columns.keys() - _COLUMNS:
             raise unknown("column", name, _COLUMNS)
         template = args.template and args.template.expanduser().absolute()
-        params = _given(args, "max_tokens", "temperature") | dict(args.param)
         judge = _given(args, "provider", "base_url", "api_key_env", "price", "syntax", "parse", "weighted")
+        params = _token_limit(args, template) | _given(args, "temperature") | dict(args.param)
         rubric = _given(args, "scale", "pass_mark")
         if "scale" in rubric and all(isinstance(end, float) for end in args.scale):
             rubric["scale"] = tuple(int(end) if end.is_integer() else end for end in args.scale)
@@ -128,6 +130,20 @@ class AuditRecipe:
                 self.template, syntax=keywords.get("syntax"), params=keywords.get("params")
             )
         return Judge(**keywords)
+
+
+def _token_limit(args: argparse.Namespace, template: Path | None) -> dict[str, Any]:
+    """Under the name that the prompt file uses, or else the provider: OpenAI refuses the older one."""
+    if args.max_tokens is None:
+        return {}
+    check_count("--max-tokens", args.max_tokens)
+    in_file = read_prompt(template).get("params", {}).keys() & TOKEN_LIMITS if template else ()
+    api = Judge(args.model, args.model, **_given(args, "provider", "base_url")).api
+    return (
+        dict.fromkeys(in_file, args.max_tokens)
+        or api.bounded({}, args.max_tokens)
+        or _given(args, "max_tokens")
+    )
 
 
 def _given(args: argparse.Namespace, *names: str) -> dict[str, Any]:

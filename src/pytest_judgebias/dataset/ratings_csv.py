@@ -40,7 +40,7 @@ RATINGS_COLUMNS = {
     "sampled_score": "What a weighted judge wrote, where `score` is the mean of its probabilities",
     "outside_scale": "The probability that a weighted judge gave to anything but a score",
     "wording": "Which of a check's wordings the target got, from 1; `manifest.json` lists them",
-    "length": "The target's `length` column, or else the number of characters in its text",
+    "length": "The target's `length` column, or else, unless it is private, the characters in its text",
     "human_scores": "Each rater's `[dimension, score]` as a JSON list, where `reference_score` is their mean",
 }
 # The first release did not write these.

@@ -22,7 +22,7 @@ def gather(replay: Replay, trials: Iterable[Judging]) -> Dataset:
     authors = {
         author: study.author_name(author) for author in {w.author for w in replay.schedule.works.values()}
     }
-    lengths = target_lengths(study.targets)
+    lengths = target_lengths(study.targets, private=study.private)
     rows = [
         _row(replay, trial, outcome, authors, lengths)
         for trial in trials

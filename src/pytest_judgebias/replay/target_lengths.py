@@ -9,8 +9,11 @@ from ..study.template_fields import field_key
 from ..tables.table import Table
 
 
-def target_lengths(targets: Sequence[Target]) -> dict[str, float | None]:
-    """By id: the `length` column if it holds lengths, and otherwise the characters in the text."""
+def target_lengths(targets: Sequence[Target], *, private: bool) -> dict[str, float | None]:
+    """By id: the `length` column if it holds lengths, and otherwise the characters in the text.
+
+    A private study counts none, since the length of a short answer can give it away.
+    """
     cells = [
         next((cell for name, cell in target.fields.items() if field_key(name) == "length"), "")
         for target in targets
@@ -19,4 +22,4 @@ def target_lengths(targets: Sequence[Target]) -> dict[str, float | None]:
         given = Table("the targets", {"length": cells}, range(len(cells)), "target").numbers("length")
         if any(given) and all(length is None or length >= 0 for length in given):
             return {target.id: length for target, length in zip(targets, given, strict=True)}
-    return {target.id: len(target.text) for target in targets}
+    return {target.id: None if private else float(len(target.text)) for target in targets}

@@ -122,3 +122,9 @@ def test_labels_on_only_the_low_scores_give_no_estimate():
     (verdict,) = jb.analyze(frame, expect=[LENGTH.within(0.2)])["verdicts"]
     assert (verdict["outcome"], verdict["estimate"]) == ("inconclusive", None)
     assert "no random sample" in verdict["reason"]
+
+
+@pytest.mark.parametrize(("private", "lengths"), [(False, {2, 3}), (True, {None})])
+def test_a_private_study_does_not_give_its_texts_away_by_their_length(private, lengths):
+    study = jb.Study("s", [jb.SimulatedJudge("j")], ["yes", "no"], experiments=[jb.Blind(1)], private=private)
+    assert set(jb.run(study).ratings.length) == lengths
