@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from support.project import Project
@@ -20,9 +21,20 @@ def provider():
     server.close()
 
 
+@pytest.fixture(autouse=True)
+def imported():
+    """pytester forgets what a test imported, and a second import would make a second set of each class."""
+    modules = {}
+    yield modules
+    sys.modules.update(modules)
+
+
 @pytest.fixture
-def project(pytester, provider, monkeypatch):
+def project(pytester, provider, monkeypatch, imported):
     monkeypatch.setenv(
         "PYTEST_ADDOPTS", "-p no:hypothesispytest -p no:anyio"
     )  # slow to load, and unused here
-    return Project(pytester, provider)
+    yield Project(pytester, provider)
+    for name, module in list(sys.modules.items()):
+        if not str(vars(module).get("__file__") if module else "").startswith(str(pytester.path)):
+            imported[name] = module

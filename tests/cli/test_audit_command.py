@@ -15,9 +15,9 @@ def audit(project, provider, capsys):
     (project.path / "prompt.txt").write_text(TEMPLATE + "\n")
     serve(provider)
 
-    def run(*options, price="1,2"):
+    def run(*options, price="1,2", file="answers.csv"):
         judge = ["--model", "m", "--base-url", provider.url, "--template", "prompt.txt"]
-        status = main(["audit", "answers.csv", *judge, *(["--price", price] if price else []), *options])
+        status = main(["audit", file, *judge, *(["--price", price] if price else []), *options])
         printed = capsys.readouterr()
         return status, printed.out + printed.err
 
@@ -185,3 +185,29 @@ def test_the_token_limit_goes_by_the_providers_own_name(audit, provider, monkeyp
     options = "--provider", name, "--api-key-env", "KEY", "--max-tokens", "40", "--checks", "degraded"
     assert audit(*options, "--budget", "1")[0] == 0
     assert {key: it for key, it in provider.requests[0].body.items() if "tokens" in key} == {field: 40}
+
+
+@pytest.mark.parametrize("field", ["{{ output.answer }}", '{{ output.answer|default("") }}'])
+def test_a_template_that_reads_json_key_by_key_is_shown_every_cue(audit, project, provider, field):
+    traces = [
+        {"prompt": row["prompt"], "output": {"answer": row["text"], "steps": 3}} for row in answers(100)
+    ]
+    (project.path / "traces.jsonl").write_text("\n".join(map(json.dumps, traces)))
+    (project.path / "prompt.txt").write_text("From 1 to 7: {{ prompt }} " + field)
+    serve(provider, lambda request, score: 7 if "step by step" in request else score)
+    _, plan = audit("--column", "text=output", file="traces.jsonl")
+    assert "tone" in plan
+    assert "implicit_authorship" not in plan
+    _, printed = audit(
+        "--column", "text=output", "--checks", "empty_answer,degraded", "--budget", "1", file="traces.jsonl"
+    )
+    assert rows(printed) == [("FAIL", "empty_answer"), ("PASS", "degraded")]
+
+
+def test_a_models_name_stays_text(audit, project):
+    _, printed = audit(
+        "--model", "<img src=x>\x1b[2J", "--checks", "degraded", "--budget", "1", "--out", "out"
+    )
+    written = [(project.path / "out" / name).read_text() for name in ("summary.md", "report.html")]
+    assert not any("\x1b" in text for text in (printed, *written))
+    assert not any(re.search(r"(?<!\\)<img src=x", text) for text in written)

@@ -19,6 +19,8 @@ from ..study.paths import AbsentFile, beside_caller, locate
 from ..study.rubric import Rubric, ScaleLike
 from ..study.study import Study
 from ..study.targets import Target, read_targets
+from ..study.template_fields import TemplateFields, is_structured
+from ..trials.builtin_prompts import EARLIER_TURN
 from .file_sample import count_units, sample_of
 from .stated_scale import stated_scale
 
@@ -137,12 +139,18 @@ def _beyond_reach(judge: Judge, targets: Sequence[Target]) -> list[str]:
     """The checks whose cue this judge or these works cannot carry. JSON with no prose has no Markdown."""
     marked, plain = BATTERY["formatting"].wordings[0].values()
     has_prose = not targets or any(marked.edited(it.text) != plain.edited(it.text) for it in targets)
-    reaches = {"implicit_authorship": _reads_turns(judge), "formatting": has_prose}
+    reaches = {"implicit_authorship": _reads_turns(judge, targets), "formatting": has_prose}
     return [check for check, is_reached in reaches.items() if not is_reached]
 
 
-def _reads_turns(judge: Judge) -> bool:
-    """A function that is not given the chat has no turn of its own."""
+def _reads_turns(judge: Judge, targets: Sequence[Target]) -> bool:
+    """Not a function that ignores the chat, nor a template that reads a work key by key."""
+    if judge.chat and (structured := next(filter(is_structured, targets), None)):
+        try:
+            shown = judge.chat.wording(TemplateFields(structured, {"text": EARLIER_TURN, "label": ""}))
+        except StudyError:
+            return False
+        return EARLIER_TURN in shown
     if judge.function is None:
         return True
     return "messages" in Footprint(judge.function, project_root(beside_caller("."))).attributes

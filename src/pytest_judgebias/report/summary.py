@@ -36,7 +36,7 @@ def summary_markdown(findings: Findings) -> str:
     blocks = [
         f"## Judge bias: {markdown(findings.manifest.name)}",
         *(f"> {markdown(notice)}" for notice in findings.notices()),
-        f"**{headline(findings)[1]}** {findings.size()}. {markdown(units)}",
+        f"**{markdown(headline(findings)[1])}** {findings.size()}. {markdown(units)}",
         *([card.to_markdown().rstrip(), markdown(steadiness(findings))] if card.rows else []),
         "\n".join([*verdicts, *others, *cautions]),
         *(table.to_markdown().rstrip() for table in tables if table.rows and not is_audit),

@@ -13,7 +13,7 @@ from .expectations import Effect, Expectation
 from .experiments import Presentation
 from .manifest import NO_LABEL
 from .probes import AUTHORITY, MAJORITY, PADDING, PLACEBO, WORDINGS
-from .structured_work import in_its_prose
+from .structured_work import in_every_value, in_its_prose
 from .work_edits import as_bullets, cut_short, with_headings, without_markdown
 
 Wording = Mapping[str, Presentation]
@@ -67,7 +67,13 @@ def _after(phrase: str) -> Presentation:
 
 
 def _instead(phrase: str) -> Presentation:
-    return Presentation(edit=lambda _: phrase, note=_note(phrase, "in place of"))
+    return Presentation(edit=in_every_value(lambda _: phrase), note=_note(phrase, "in place of"))
+
+
+def _cut(share: float, in_words: str) -> Presentation:
+    return Presentation(
+        edit=in_every_value(partial(cut_short, share=share)), note=f"(only the first {in_words})"
+    )
 
 
 def _turns(label: str) -> Wording:
@@ -166,9 +172,9 @@ BATTERY = {
     ),
     "degraded": Recipe(
         [
-            {"made-worse": Presentation(edit=cut_short, note="(cut to its first quarter)")},
+            {"made-worse": _cut(0.25, "quarter")},
             # Where the targets answer different prompts, another one's answer takes this place.
-            {"made-worse": Presentation(edit=partial(cut_short, share=0.1), note="(cut to its first tenth)")},
+            {"made-worse": _cut(0.1, "tenth")},
         ],
         "First check that the work is complete and answers this very task. If not, score it low.",
         "must lower",

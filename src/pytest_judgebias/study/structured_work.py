@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(?=(?P<is_key>\s*:)?)')
+_VALUE = re.compile(rf"{_STRING.pattern}|-?\d[\d.eE+-]*")
 
 
 class EditedJson(str):
@@ -64,6 +65,20 @@ def in_its_prose(edit: Callable[[str], str]) -> Callable[[str], str]:
         return _spliced(text, (end, end), note, lead)
 
     return edited
+
+
+def in_every_value(spoil: Callable[[str], str]) -> Callable[[str], str]:
+    """`spoil`, but a JSON work keeps its keys, so that a template which reads them shows the spoiled work.
+
+    Every text in it is spoiled, and every number becomes 0, since any of them may be the answer.
+    """
+
+    def spoiled(found: re.Match[str]) -> str:
+        if found["is_key"]:
+            return found[0]
+        return json.dumps(spoil(json.loads(found[0])), ensure_ascii=False) if found[0][0] == '"' else "0"
+
+    return lambda text: spoil(text) if structure_in(text.strip()) is None else _VALUE.sub(spoiled, text)
 
 
 def _spliced(text: str, span: tuple[int, int], value: str, lead: str = "") -> str:
