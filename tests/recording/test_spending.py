@@ -138,3 +138,9 @@ def test_the_estimate_comes_before_the_first_call(provider, tmp_path, capsys):
     provider.intercept = lambda request: said.append(capsys.readouterr().err)
     record(study_of(jb.Judge("a", "m", base_url=provider.url, price=(500, 1000))), tmp_path, concurrency=1)
     assert re.search(r"recording up to 24 trials; the estimated cost is about \$\d", said[0])
+
+
+def test_early_stopping_records_all_of_a_selection_that_can_settle_nothing(project, provider):
+    project.write(targets="targets(30)", stop_early="True")
+    project.record("-k", "self and not verdict").assert_outcomes(passed=30, deselected=31)
+    assert len(provider.requests) == 30

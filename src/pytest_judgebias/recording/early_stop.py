@@ -1,29 +1,29 @@
 """Where a study with `stop_early` stops. Recording and replay both find it here, so they agree."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from ..analysis.stats.looks import looks
 from ..cassettes.first_release import noted_stops
-from ..dataset.dataset import Dataset
 from ..dataset.rows import MISSING
 from ..replay.gather import gather
 from ..replay.replay import Replay
-from ..trials.specs import Judging, Work
+from ..trials.specs import Judging, TrialSpec, Work
 
 MOST_LABELLED = 200  # targets with a human score, whose blind trials no early stop cuts off
 
 
-def rounds(replay: Replay) -> Iterator[list[Judging]]:
-    """The trials to have at each look. Record them before asking for the next."""
+def rounds(replay: Replay, selected: Container[TrialSpec] | None = None) -> Iterator[list[Judging]]:
+    """The trials to have at each look. Record the `selected` ones before asking for the next."""
     if replay.study.stop_early == "each":
         yield from _paced(replay)
         return
     for trials in _prefixes(replay):
         yield trials
-        dataset = gather(replay, trials)
-        # No later look can settle anything while trials are missing.
-        if not _is_complete(dataset) or _settles(replay, trials, dataset):
+        # No later look can settle anything while these are missing.
+        if not _are_recorded(replay, [it for it in trials if selected is None or it in selected]):
+            return
+        if _are_recorded(replay, trials) and _settles(replay, trials):
             return
 
 
@@ -84,12 +84,8 @@ def _labelled(replay: Replay) -> list[Judging]:
     return [trial for trials in list(by_work.values())[:MOST_LABELLED] for trial in trials]
 
 
-def _is_complete(dataset: Dataset) -> bool:
-    return all(row.status != MISSING for row in dataset.rows)
-
-
-def _settles(replay: Replay, trials: list[Judging], dataset: Dataset) -> bool:
+def _settles(replay: Replay, trials: list[Judging]) -> bool:
     from ..analysis.verdicts.stopping import settled
 
     stopped_here = max((trial.unit for trial in trials), default="") in noted_stops(replay.shelf)
-    return settled(dataset, stopped_here=stopped_here)
+    return settled(gather(replay, trials), stopped_here=stopped_here)

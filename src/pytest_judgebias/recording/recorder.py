@@ -155,7 +155,7 @@ class Recorder:
             await self._stages(replay, needed)
             return
         untried = set(selected)
-        for trials in rounds(replay):
+        for trials in rounds(replay, set(selected)):
             await self._stages(replay, lacking(replay, untried.intersection(trials)))
             untried.difference_update(trials)
 
