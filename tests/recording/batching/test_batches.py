@@ -232,3 +232,13 @@ def test_rows_that_never_arrive_count_against_the_budget(server, tmp_path):
         study_of(server.judge(price=(0, 1000), params={"max_tokens": 50})), tmp_path, batch=True, budget=0.61
     )
     assert server.sizes() == [24]
+
+
+@every_provider
+def test_an_audit_goes_in_one_batch_a_look(server, tmp_path):
+    answers = [f"Answer {n} of quality {2 + n % 5}." for n in range(40)]
+    study = jb.audit(server.judge(), answers, checks="label")
+    results = record(study, tmp_path, batch=True)
+    assert results["verdicts"][0]["outcome"] == "fail"
+    assert server.sizes()[0] == 12 * 4
+    assert sum(server.sizes()) == sum(each["trials"] for each in results["health"]) < 40 * 4
