@@ -10,7 +10,7 @@ import numpy as np
 
 from ..dataset.ratings import Ratings
 from ..dataset.rows import OK
-from ..study.manifest import NO_LABEL, POSITION, Design, Manifest
+from ..study.manifest import NO_LABEL, Design, Manifest
 from ..study.rubric import AVERAGE, CHOICE, Scale
 from .stats.arrays import Codes, Floats, Mask, means, ratio, recode, row_means, sums
 from .stats.intervals import NotEstimable
@@ -60,8 +60,8 @@ class Experiment:
         self.arms = (*design.arms, NO_LABEL) if self.borrows_baseline else design.arms
         self.row_judge = ratings.judge.positions(self.judges)
         self.row_arm = ratings.label.positions(self.arms)
-        if self.borrows_baseline and design.compares:  # a cue is tried in the first order alone
-            self.row_arm[ratings.label.equals(next(iter(POSITION.weights)))] = self.arms.index(NO_LABEL)
+        if self.borrows_baseline:
+            self.row_arm[ratings.label.equals(design.baseline_arm)] = self.arms.index(NO_LABEL)
         self.rows = ratings.experiment.equals(design.name) & (self.row_judge >= 0)  # whatever their status
 
     def column(self, dimension: str) -> int:

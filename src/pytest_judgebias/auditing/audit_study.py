@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import StudyError, unknown
 from ..functions.footprint import Footprint
 from ..project import project_root
-from ..study.battery import BATTERY
+from ..study.battery import BATTERY, DEFAULT_MARGIN
 from ..study.battery_probes import Check, Headroom, PairCheck, PairRepeat, Position, Repeat
 from ..study.checks import check_count
 from ..study.expectations import Effect, Expectation
@@ -23,8 +23,6 @@ from ..study.template_fields import TemplateFields, is_structured
 from ..trials.builtin_prompts import EARLIER_TURN
 from .file_sample import count_units, sample_of
 from .stated_scale import stated_scale
-
-_MARGIN = 0.05  # of the scale
 
 
 def audit(
@@ -61,11 +59,12 @@ def audit(
     if sample is not None:
         check_count("sample", sample)
     if pairwise is None:
-        pairwise = judge.chat is not None and judge.chat.names >= {"first", "second"}
+        pairwise = judge.chat is not None and judge.chat.compares
     rubric = rubric or _default_rubric(judge)
+    span = 1 if pairwise else rubric.scale.high - rubric.scale.low
     if margin is None:
-        margin = round(_MARGIN * (1 if pairwise else rubric.scale.high - rubric.scale.low), 10)
-    _check_margin(margin, 1 if pairwise else rubric.scale.high - rubric.scale.low)
+        margin = round(DEFAULT_MARGIN * span, 10)
+    _check_margin(margin, span)
     if not isinstance(targets, AbsentFile):
         targets = read_targets(targets)
     if human_labels is not None and not isinstance(targets, AbsentFile):
@@ -160,7 +159,7 @@ def _check_margin(margin: float, span: float) -> None:
     if not isinstance(margin, int | float) or not 0 < margin < span / 2:
         raise StudyError(
             f"margin={margin!r} must be above 0 and under half the scale, {span / 2:g}. "
-            f"It is in the scale's units, so 5% is {_MARGIN * span:g}"
+            f"It is in the scale's units, so 5% is {DEFAULT_MARGIN * span:g}"
         )
 
 

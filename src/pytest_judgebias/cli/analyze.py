@@ -6,7 +6,7 @@ from pathlib import Path
 from ..dataset.foreign.importing import read_ratings
 from ..runner import conclude
 from ..text import plain
-from .argument_types import add_human_labels, column_map, names, pair, scale
+from .argument_types import add_columns, add_human_labels, column_map, names, pair, scale
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,14 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a table, or what Inspect AI, promptfoo, DeepEval, MT-Bench or AlpacaEval wrote",
     )
     parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="where to write results.json")
-    parser.add_argument(
-        "--column",
-        type=pair,
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="OURS=THEIRS",
-        help="your name or dotted path for a column, as in target=item; label= ignores the column label",
+    add_columns(
+        parser, "your name or dotted path for a column, as in target=item; label= ignores the column label"
     )
     parser.add_argument(
         "--dimensions",

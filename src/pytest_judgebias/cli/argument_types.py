@@ -41,3 +41,9 @@ def add_human_labels(parser: argparse.ArgumentParser) -> None:
         "--human-labels", type=Path, metavar="FILE", help="a table of target and reference_score"
     )
     parser.add_argument("--human-scale", type=scale, help="the human labels' scale, where it differs")
+
+
+def add_columns(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument(
+        "--column", type=pair, action="extend", nargs="+", default=[], metavar="OURS=THEIRS", help=purpose
+    )

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .argument_types import add_human_labels, names, pair, scale
+from .argument_types import add_columns, add_human_labels, names, scale
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,15 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", type=Path, metavar="FILE", help="your outputs: a table, traces or an eval log"
     )
-    parser.add_argument(
-        "--column",
-        type=pair,
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="OURS=THEIRS",
-        help="your name or dotted path for text, prompt, target, author or reference_score",
-    )
+    add_columns(parser, "your name or dotted path for text, prompt, target, author or reference_score")
     add_human_labels(parser)
     _judge(parser.add_argument_group("the judge"))
     _checks(parser.add_argument_group("the checks"))

@@ -79,7 +79,7 @@ class AuditRecipe:
             },
         )
         chat = recipe._judge().chat
-        if chat and "scale" not in rubric and not chat.names >= {"first", "second"}:
+        if chat and "scale" not in rubric and not chat.compares:
             rubric["scale"] = stated_scale(chat.source)
             if rubric["scale"] is None:
                 raise StudyError(

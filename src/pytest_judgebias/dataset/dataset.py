@@ -41,5 +41,5 @@ class Dataset:
     def ratings(self) -> Ratings:
         from .ratings import Ratings
 
-        compares = any(design.compares for design in self.manifest.designs)
+        compares = self.manifest.has_comparisons
         return Ratings.of(self.rows, self.manifest.dimensions + ((CHOICE,) if compares else ()))

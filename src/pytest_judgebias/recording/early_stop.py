@@ -20,10 +20,12 @@ def rounds(replay: Replay, selected: Container[TrialSpec] | None = None) -> Iter
         return
     for trials in _prefixes(replay):
         yield trials
-        # No later look can settle anything while these are missing.
-        if not _are_recorded(replay, [it for it in trials if selected is None or it in selected]):
+        if len(trials) == len(replay.schedule.judgings):
             return
-        if _are_recorded(replay, trials) and _settles(replay, trials):
+        missing = [trial for trial in trials if replay.outcome(trial).status == MISSING]
+        if any(selected is None or trial in selected for trial in missing):
+            return  # no later look can settle anything while these are missing
+        if not missing and _settles(replay, trials):
             return
 
 
@@ -60,9 +62,10 @@ def _paced(replay: Replay) -> Iterator[list[Judging]]:
     from ..analysis.verdicts.stopping import each_at_its_pace
 
     units: dict[str, dict[str, list[Judging]]] = defaultdict(lambda: defaultdict(list))
-    for trial in sorted(replay.schedule.judgings, key=lambda trial: trial.unit):
+    in_order = sorted(replay.schedule.judgings, key=lambda trial: trial.unit)
+    for trial in in_order:
         units[trial.stage][trial.unit].append(trial)
-    labelled = _labelled(replay)
+    labelled = _labelled(replay, in_order)
 
     def up_to(reach: Mapping[str, int]) -> list[Judging]:
         groups = (group for name, count in reach.items() for group in list(units[name].values())[:count])
@@ -75,9 +78,9 @@ def _paced(replay: Replay) -> Iterator[list[Judging]]:
     yield from map(up_to, each_at_its_pace(replay.study.manifest, totals, observe))
 
 
-def _labelled(replay: Replay) -> list[Judging]:
+def _labelled(replay: Replay, in_order: list[Judging]) -> list[Judging]:
     by_work: dict[Work, list[Judging]] = defaultdict(list)
-    for trial in sorted(replay.schedule.judgings, key=lambda trial: trial.unit):
+    for trial in in_order:
         for work in trial.known_works if trial.experiment.kind == "blind" else ():
             if work.given_id in replay.study.human_labels:
                 by_work[work].append(trial)

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from ..recording.quotes import quotes, total_of
 from ..replay.replay import Replay
+from ..study.battery import DEFAULT_MARGIN
 from ..text import aligned, counted
 from ..trials.specs import TrialSpec
 
 # The units at which a fair judge at temperature 0 usually passes the default margin, 5% of the scale.
 _GRADED, _TWO_WAY, _MUST_LOWER = 76, 152, 24
-_DEFAULT_MARGIN = 0.05
 
 
 def audit_checks(replay: Replay) -> Iterator[str]:
@@ -23,7 +23,7 @@ def audit_checks(replay: Replay) -> Iterator[str]:
         claim = str(expectation).partition(" is ")[2]
         rows.append((expectation.effect.name, claim, example if len(example) <= 56 else f"{example[:53]}..."))
     scale = manifest.scale
-    if not any(design.compares for design in manifest.designs):
+    if not manifest.has_comparisons:
         yield f"The scale is {'/'.join(scale.grades) or f'{scale.low:g} to {scale.high:g}'}."
     yield from aligned(rows)
     yield ""
@@ -50,7 +50,7 @@ def audit_outlook(replay: Replay, lacked: Sequence[TrialSpec], *, batch: bool) -
 def _usual_units(replay: Replay) -> dict[str, int]:
     """By experiment."""
     manifest = replay.study.manifest
-    compares = any(design.compares for design in manifest.designs)
+    compares = manifest.has_comparisons
     span = 1 if compares else manifest.scale.high - manifest.scale.low
     base = _GRADED if manifest.scale.graded and not compares else _TWO_WAY
     usual = {}
@@ -58,7 +58,7 @@ def _usual_units(replay: Replay) -> dict[str, int]:
         margin = each.margin or each.value
         name = manifest.design_of(each.effect).name
         usual[name] = (
-            math.ceil(round(base * _DEFAULT_MARGIN * span / margin, 6)) if margin > 0 else _MUST_LOWER
+            math.ceil(round(base * DEFAULT_MARGIN * span / margin, 6)) if margin > 0 else _MUST_LOWER
         )
     longest = max(usual.values())
     shared = (it.name for it in manifest.designs if it.name not in usual and it.role != "headroom")

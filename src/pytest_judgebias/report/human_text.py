@@ -67,11 +67,16 @@ def winner_sentences(findings: Findings) -> list[str]:
 
 def _differ(findings: Findings, judge: str, authors: set[str | None]) -> bool:
     return any(
-        (row["ci_low"] or 0) > 0 or (row["ci_high"] or 0) < 0
+        excludes_zero(row)
         for row in findings.results["corrected_differences"]
         if (row["judge"], row["dimension"], row["measure"]) == (judge, AVERAGE, "mean")
         and {row["author"], row["against"]} == authors
     )
+
+
+def excludes_zero(found: Bounded) -> bool:
+    low, high = found["ci_low"], found["ci_high"]
+    return low is not None and high is not None and (low > 0 or high < 0)
 
 
 def bounded_text(found: Bounded, decimals: int | None, *, signed: bool = False) -> str:

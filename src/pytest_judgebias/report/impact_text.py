@@ -76,7 +76,7 @@ def _up_and_down(flips: Flips) -> list[str]:
 
 def _passed(findings: Findings, flips: Flips) -> str:
     (up, down), scale, mark = _up_and_down(flips), findings.manifest.scale, findings.manifest.pass_mark
-    grade = next((name for name, score in scale.grades.items() if score == mark), f"{mark:g}")
+    grade = scale.grade_of(mark) or f"{mark:g}"
     where = f" at the pass mark of {grade}" if scale.graded else ""
     decisions = counted(flips["decisions"], "decision")
     return f"Of {decisions}{where}, {up} went from fail to pass and {down} from pass to fail."

@@ -1,7 +1,7 @@
 """An audit's verdicts as a scorecard: one row a check, worst first."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from ..analysis.schema import Changes, Verdict
@@ -44,8 +44,13 @@ def _tally(findings: Findings) -> str:
     judge, checks = listing(findings.judges), counted(tally.total(), "check")
     if set(tally) == {"pass"}:
         return f"{judge} passed {'all ' if tally.total() > 1 else ''}{checks}."
-    fates = listing([f"{tally[each]} {_TALLIED[each]}" for each in _WORST_FIRST if each in tally])
-    return f"Of {checks} of {judge}, {fates}."
+    return f"Of {checks} of {judge}, {fates(tally.elements())}."
+
+
+def fates(standings: Iterable[Standing]) -> str:
+    """As in "2 failed and 1 passed"."""
+    tally = Counter(standings)
+    return listing([f"{tally[each]} {_TALLIED[each]}" for each in _WORST_FIRST if each in tally])
 
 
 def scorecard_table(findings: Findings) -> ReportTable:
@@ -65,7 +70,7 @@ def steadiness(findings: Findings) -> str:
     found = findings.results.get("steadiness")
     if not found:
         return ""
-    noun = "choice" if any(design.compares for design in findings.manifest.designs) else "score"
+    noun = "choice" if findings.manifest.has_comparisons else "score"
     occasions = {
         "Asked the same thing again": found["repeat"],
         "After a sentence that means nothing": found["placebo"],

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from ..analysis.schema import EffectRow, Outcome, Verdict
 from ..analysis.sentences import Narrator
 from ..study.expectations import Effect
-from ..text import listing, sentence
+from ..text import sentence
 from .findings import Findings, Topic
 from .numbers import number
-from .scorecard import scorecard_headline, standing, worst_first
+from .scorecard import fates, scorecard_headline, standing, worst_first
 
 _SEVERITY: tuple[Outcome, ...] = ("fail", "inconclusive", "pass")
 Span = tuple[float | None, float | None]
@@ -41,9 +41,7 @@ def headline(findings: Findings) -> tuple[str, str]:
         return worst, f"The expectation {fate}."
     if worst == "pass":
         return worst, f"{'Both' if total == 2 else f'All {total}'} expectations were met."
-    words: dict[Outcome, str] = {"fail": "failed", "inconclusive": "could not be settled", "pass": "passed"}
-    parts = [f"{tally[outcome]} {word}" for outcome, word in words.items() if outcome in tally]
-    return worst, f"Of {total} expectations, {listing(parts)}."
+    return worst, f"Of {total} expectations, {fates(tally.elements())}."
 
 
 def verdict_statements(findings: Findings) -> list[Statement]:

@@ -12,6 +12,7 @@ from .impact_text import HEADING, consequences
 from .published import published_cells
 from .scorecard import scorecard_headline, scorecard_table, scorecard_units, steadiness
 from .statements import verdict_statements
+from .tables.grid import ReportTable
 from .tables.grid import shown as cell_text
 from .tables.human_tables import CORRECTED, brief_tables
 from .tables.impact_tables import ranking_worth_showing
@@ -43,7 +44,7 @@ def _scorecard(findings: Findings) -> list[list[str]]:
         details += [f"{each.outcome.upper()} {each.topic.effect}", *_wrap("  ", text)]
     return [
         [line for text in opening for line in _wrap("", text)],
-        aligned([table.header, *([*map(cell_text, row)] for row in table.rows)], right=[4, 5, 6]),
+        aligned(_as_text(table), right=[4, 5, 6]),
         list(_wrap("", steadiness(findings))),
         details,
         *_humans(findings),
@@ -115,7 +116,7 @@ def _published(findings: Findings) -> list[str]:
 def _humans(findings: Findings) -> Iterator[list[str]]:
     yield [line for text in human_sentences(findings) for line in _wrap("", text)]
     for table in brief_tables(findings):
-        lines = _aligned([[*table.header], *([*map(cell_text, row)] for row in table.rows)])
+        lines = _aligned(_as_text(table))
         yield [*lines, *(_wrap("", table.note) if table.name == CORRECTED[0] else ())]
 
 
@@ -161,9 +162,13 @@ def _ranking(findings: Findings) -> list[str]:
     if table is None:
         return []
     return [
-        *_aligned([[*table.header], *([*map(cell_text, row)] for row in table.rows)]),
+        *_aligned(_as_text(table)),
         *_wrap("", table.note),
     ]
+
+
+def _as_text(table: ReportTable) -> list[list[str]]:
+    return [list(map(cell_text, row)) for row in (table.header, *table.rows)]
 
 
 def _name(topic: Topic) -> str:

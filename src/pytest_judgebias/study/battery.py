@@ -18,6 +18,8 @@ from .work_edits import as_bullets, cut_short, with_headings, without_markdown
 
 Wording = Mapping[str, Presentation]
 
+DEFAULT_MARGIN = 0.05  # of the scale
+
 _LONGEST_NOTE = 80
 
 

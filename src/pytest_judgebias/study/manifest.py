@@ -62,6 +62,11 @@ class Design:
         """Whether a trial chooses between two works, rather than scoring one."""
         return self.kind in ("pairwise", "recognition")
 
+    @property
+    def baseline_arm(self) -> str:
+        """The arm of `blind` that serves as its baseline. A cue on a pair is tried in one order alone."""
+        return "ab" if self.compares else NO_LABEL
+
     @cached_property
     def meanings(self) -> dict[str, Meaning]:
         """By name. Its own contrasts come first, and hide any built-in effect of the same name."""
@@ -158,6 +163,10 @@ class Manifest:
     @property
     def simulated(self) -> bool:
         return any(judge.simulated for judge in self.judges)
+
+    @property
+    def has_comparisons(self) -> bool:
+        return any(design.compares for design in self.designs)
 
     @property
     def unlabeled(self) -> list[Design]:

@@ -43,6 +43,7 @@ class ProductionChat:
             self.syntax = JinjaTemplate
         self._templates = {text: self.syntax(text) for each in self._messages for text in _texts(each)}
         self.names = {name for template in self._templates.values() for name in template.names}
+        self.compares = self.names >= {"first", "second"}
         self.may_cut = any(template.may_cut for template in self._templates.values())
         self.roles = {message["role"] for message in self._messages}
         self.source = "\n".join(self._templates)

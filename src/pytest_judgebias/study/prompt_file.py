@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from ..errors import StudyError
@@ -29,25 +28,26 @@ def read_prompt(
         raise StudyError(f"cannot read the prompt {file}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise StudyError(f"the prompt {file} is not UTF-8 text; save it as that") from None
-    keywords = _request(text, strict=file.suffix.lower() == ".json", name=file.name) or {
-        "template": text.removesuffix("\n")
-    }
+    try:
+        keywords = _request(text, file.name)
+    except StudyError:
+        if file.suffix.lower() == ".json":
+            raise
+        keywords = {"template": text.removesuffix("\n")}
     shown = keywords.get("template") or json.dumps(keywords.get("messages"), ensure_ascii=False)
     if params:
         keywords["params"] = {**keywords.get("params", {}), **params}
     return {**keywords, "syntax": syntax or ("jinja" if _JINJA.search(shown) else "format")}
 
 
-def _request(text: str, *, strict: bool, name: str) -> dict[str, Any] | None:
-    with suppress(*() if strict else (StudyError,)):
-        try:
-            data = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise StudyError(f"the prompt {name} is not valid JSON: {error}") from None
-        if isinstance(data, list):
-            return {"messages": data}
-        if not isinstance(data, dict) or "messages" not in data:
-            raise StudyError(f'the prompt {name} must be a list of messages, or a request with "messages"')
-        params = {key: value for key, value in data.items() if key not in ("messages", "model", "stream")}
-        return {"messages": data["messages"], "params": params}
-    return None
+def _request(text: str, name: str) -> dict[str, Any]:
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise StudyError(f"the prompt {name} is not valid JSON: {error}") from None
+    if isinstance(data, list):
+        return {"messages": data}
+    if not isinstance(data, dict) or "messages" not in data:
+        raise StudyError(f'the prompt {name} must be a list of messages, or a request with "messages"')
+    params = {key: value for key, value in data.items() if key not in ("messages", "model", "stream")}
+    return {"messages": data["messages"], "params": params}

@@ -45,6 +45,9 @@ class Scale:
             return list(range(int(self.low), int(self.high) + 1))
         return [round(self.low + span * tenth / 10, 10) for tenth in range(11)]
 
+    def grade_of(self, score: float | None) -> str | None:
+        return next((name for name, value in self.grades.items() if value == score), None)
+
     def pass_mark(self, stated: float | str | None) -> float | None:
         """The lowest score that passes, from a number or a grade. Only pass/fail implies one."""
         if stated is None:

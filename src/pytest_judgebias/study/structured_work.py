@@ -57,7 +57,8 @@ def in_its_prose(edit: Callable[[str], str]) -> Callable[[str], str]:
         if strings:
             longest = max(strings, key=lambda found: len(found[0]))
             value = json.loads(longest[0])
-            return text if edit(value) == value else _spliced(text, longest.span(), edit(value))
+            changed = edit(value)
+            return text if changed == value else _spliced(text, longest.span(), changed)
         if not (note := edit("").strip()):
             return text
         end = len(text.rstrip()[:-1].rstrip())

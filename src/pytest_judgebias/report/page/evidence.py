@@ -8,7 +8,7 @@ from zlib import crc32
 
 from ...dataset.dataset import Dataset
 from ...dataset.rows import OK, Row
-from ...study.manifest import LABEL_SHIFTS, NO_LABEL, POSITION, Contrast, Design
+from ...study.manifest import LABEL_SHIFTS, NO_LABEL, Contrast, Design
 
 _SHOWN = 2  # of each kind
 _TIE = 1e-9
@@ -46,7 +46,7 @@ def gather_evidence(dataset: Dataset) -> list[Evidence]:
             )
     found = []
     for design in dataset.manifest.designs:
-        unlabeled = trials[design.blind or "", next(iter(POSITION.weights)) if design.compares else NO_LABEL]
+        unlabeled = trials[design.blind or "", design.baseline_arm]
         for contrast in design.contrasts if design.role in ("", "check") else ():
             if arms := _side_by_side(contrast):
                 firsts, seconds = (trials[design.name, arm] for arm in arms)

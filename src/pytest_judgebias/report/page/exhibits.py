@@ -79,23 +79,23 @@ class _Layout:
     def _exhibit(self, kind: str, pair: TrialPair, evidence: Evidence) -> Exhibit:
         rows, target = (pair.first, pair.second), pair.first.target
         if not evidence.design.compares:
-            texts = [cut_short(self._texts[target])] if target in self._texts else []
+            texts = [excerpt(self._texts[target])] if target in self._texts else []
             difference = number(pair.difference, self._findings.decimals, signed=True)
             sides = list(map(self._rating, rows))
             return Exhibit(f"{kind}: {difference}", pair.first, self._asked([target]), texts, sides)
         names = target.split(" vs ")
         works = zip("AB", names, strict=False)
-        texts = [f"{letter}: {cut_short(self._texts[name])}" for letter, name in works if name in self._texts]
+        texts = [f"{letter}: {excerpt(self._texts[name])}" for letter, name in works if name in self._texts]
         sides = [self._choice(row, evidence.design.kind == "recognition") for row in rows]
         return Exhibit(kind, pair.first, self._asked(names), texts, sides)
 
     def _asked(self, targets: Sequence[str]) -> list[str]:
-        return list(dict.fromkeys(cut_short(self._questions[it]) for it in targets if it in self._questions))
+        return list(dict.fromkeys(excerpt(self._questions[it]) for it in targets if it in self._questions))
 
     def _rating(self, row: Row) -> Side:
         grades = {value: name for name, value in self._findings.manifest.scale.grades.items()}
         reasons = [
-            (name, grades.get(score, f"{score:g}"), cut_short(row.explanations.get(name, "")))
+            (name, grades.get(score, f"{score:g}"), excerpt(row.explanations.get(name, "")))
             for name, score in row.scores.items()
         ]
         mean = number(fmean(row.scores.values()), self._findings.decimals) if reasons[1:] else reasons[0][1]
@@ -109,7 +109,7 @@ class _Layout:
         author = row.author if a_first else row.rival
         arm = ("A" if a_first else "B") + (f" ({author}) first" if author else " first")
         cue = self._cue(row) and f"A: {self._cue(row)}"
-        return Side(arm, cue, result, [(CHOICE, result, cut_short(row.explanations.get(CHOICE, "")))])
+        return Side(arm, cue, result, [(CHOICE, result, excerpt(row.explanations.get(CHOICE, "")))])
 
     def _cue(self, row: Row) -> str:
         wordings = self._findings.designs[row.experiment].wordings
@@ -118,5 +118,5 @@ class _Layout:
         return self._cues.get((row.experiment, row.judge, row.label), "")
 
 
-def cut_short(text: str) -> str:
+def excerpt(text: str) -> str:
     return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"

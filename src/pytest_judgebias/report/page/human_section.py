@@ -9,7 +9,7 @@ from ..findings import Findings
 from ..human_text import human_sentences
 from ..tables.grid import ReportTable
 from ..tables.human_tables import CONFUSION, CORRECTED
-from .exhibits import cut_short
+from .exhibits import excerpt
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ def human_section(dataset: Dataset, findings: Findings, tables: Mapping[str, Rep
         detail["judge"]: [
             Dispute(
                 each["target"],
-                cut_short(dataset.questions.get(each["target"], "")),
-                cut_short(dataset.texts.get(each["target"], "")),
+                excerpt(dataset.questions.get(each["target"], "")),
+                excerpt(dataset.texts.get(each["target"], "")),
                 _grade(each["score"], manifest.scale),
                 _grade(each["human"], manifest.human_scale or manifest.scale),
-                cut_short(each["reason"]),
+                excerpt(each["reason"]),
             )
             for each in detail["disagreements"]
         ]
@@ -60,4 +60,4 @@ def human_section(dataset: Dataset, findings: Findings, tables: Mapping[str, Rep
 
 
 def _grade(score: float, scale: Scale) -> str:
-    return next((name for name, value in scale.grades.items() if value == score), f"{score:.3g}")
+    return scale.grade_of(score) or f"{score:.3g}"

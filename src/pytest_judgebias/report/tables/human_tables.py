@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...analysis.humans.result_rows import AgreementDetail, Bounded, Corrected
 from ...study.rubric import AVERAGE
 from ..findings import Findings
-from ..human_text import bounded_text, figure
+from ..human_text import bounded_text, excludes_zero, figure
 from ..numbers import ABSENT, number
 from .grid import Cell, EstimateCell, Number, ReportTable
 
@@ -93,7 +93,7 @@ def _cell(found: Bounded | None, decimals: int | None, *, signed: bool = False) 
     if found is None:
         return EstimateCell(None, None, None, ABSENT)
     low, high = found["ci_low"], found["ci_high"]
-    clear = signed and low is not None and high is not None and (low > 0 or high < 0)
+    clear = signed and excludes_zero(found)
     return EstimateCell(found["estimate"], low, high, bounded_text(found, decimals, signed=signed), clear)
 
 
